@@ -1,0 +1,10 @@
+channels:
+  - conda-forge
+dependencies:
+  - python=3.12
+  - numpy=2.5.4
+  - pandas=3.0.6
+  - scipy=1.18.1
+  - pyyaml=6.0.3
+  - pooch=1.9.0
+  - openpyxl=3.1.5

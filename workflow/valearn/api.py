@@ -1,0 +1,190 @@
+"""The Python interface: DataFrames in and out. docs/api.md has examples."""
+
+import warnings
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from valearn.checks.predictions import trialwise_tables
+from valearn.cohorts.cohort import checked_settings, load_cohort
+from valearn.cohorts.sources import find_sources
+from valearn.errors import InputError
+from valearn.fitting.cohort import fit_study
+from valearn.modelling.declaration import Model
+from valearn.preprocessing import apply_exclusions, prepare
+from valearn.raw_files import provide_raw_files
+from valearn.readers.rows import Problems, Rows
+from valearn.readers.trials import tidy_trials
+from valearn.seeds import generator
+from valearn.study import Study, View
+from valearn.subjects import describe
+from valearn.tables import keys_of, sessions_of
+from valearn.tasks import describe_task, task_names, task_part
+from valearn.text import listed, slug
+
+
+def _task_of(trials: pd.DataFrame) -> str:
+    needs = {task: task_part(task, "columns").REQUIRED for task in task_names()}
+    for task, required in needs.items():
+        if set(required) <= {slug(str(column)) for column in trials}:
+            return task
+    options = "; or ".join(f"{', '.join(columns)} ({task})" for task, columns in needs.items())
+    raise InputError(f"The trials need the columns {options}.")
+
+
+def _as_text(column: pd.Series) -> pd.Series:
+    codes, distinct = pd.factorize(column)
+    return pd.Series(np.array([*map(str, distinct), ""], object)[codes], dtype=object)
+
+
+def _study(
+    trials: pd.DataFrame,
+    models: Sequence[str | Model] | None,
+    threads: int,
+    changes: dict[str, Any],
+) -> Study:
+    """A DataFrame passes the same checks as a file."""
+    models = [models] if isinstance(models, str | Model) else models
+    settings = checked_settings(_task_of(trials), changes)
+    if models is not None:
+        settings["models"] = [model for model in models if isinstance(model, str)]
+    cells = pd.DataFrame({slug(str(name)): _as_text(trials[name]) for name in trials})
+    cells = cells.assign(_file=0, _row=np.arange(len(cells)))
+    if cells.empty:
+        raise InputError("The table of trials has no rows.")
+    prepared = apply_exclusions(
+        tidy_trials(Rows(cells, ["the trials"], Problems()), settings), {}, settings
+    )
+    if len(prepared.exclusions):
+        reasons = prepared.exclusions["reason"].value_counts()
+        summary = listed([f"{count} ({reason})" for reason, count in reasons.items() if count])
+        warnings.warn(f"Left out of the trials: {summary}.", stacklevel=3)
+    own = [model for model in models or () if isinstance(model, Model)]
+    return Study(settings, prepared.trials, own, threads)
+
+
+def _view_and_model(study: Study, phase: str | None) -> tuple[View, Model]:
+    views = {view.variant: view for view in study.views(analysed_only=True)}
+    if phase is not None and phase not in views:
+        raise InputError(f"These trials have no phase '{phase}'.")
+    view = views[phase or next(iter(views))]
+    return view, study.catalogue.compared(view.variant)[0]
+
+
+def _parameters(given: pd.DataFrame | Mapping[str, float], view: View, model: Model) -> np.ndarray:
+    """A row per session, from a table such as `fit` returns or from one set for everyone."""
+    table = given if isinstance(given, pd.DataFrame) else view.sessions.assign(**given)
+    for column, wanted in (view.label | {"model": model.name}).items():
+        table = table[table[column] == wanted] if column in table else table
+    keys = keys_of(view.sessions)
+    if absent := [name for name in keys + model.names if name not in table]:
+        raise InputError(f"The parameters of {model.name} lack {listed(absent)}.")
+    table = table[keys + model.names].astype(dict.fromkeys(keys, str))
+    values = view.sessions.merge(table, how="left")[model.names].to_numpy(float)
+    low, high = np.reshape([(p.lower, p.upper) for p in model.parameters], (-1, 2)).T
+    if len(values) != len(view.sessions) or not ((values >= low) & (values <= high)).all():
+        raise InputError(
+            f"Give each subject one set of parameters within the bounds of {model.name}."
+        )
+    return values
+
+
+class Data(NamedTuple):
+    trials: pd.DataFrame
+    subjects: pd.DataFrame
+    exclusions: pd.DataFrame
+
+
+def read(cohort: str | Path) -> Data:
+    """The tidy tables of a cohort file or of a built-in cohort, as the workflow reads them."""
+    loaded = load_cohort(cohort)
+    with TemporaryDirectory() as folder:
+        settings, sources = (
+            loaded.settings,
+            find_sources(loaded.settings, loaded.file, Path(folder)),
+        )
+        provide_raw_files(sources, settings, Path(folder))
+        prepared = prepare(sources, settings)
+        described = describe(prepared.measures, prepared.exclusions, sources, settings)
+    return Data(prepared.trials, described.subjects, described.exclusions)
+
+
+def fit(
+    trials: pd.DataFrame,
+    models: Sequence[str | Model] | None = None,
+    threads: int = 1,
+    **settings: Any,
+) -> pd.DataFrame:
+    """The rows of fits.tsv. `settings` are those of a cohort file, such as `likelihood`."""
+    return fit_study(_study(trials, models, threads, settings))
+
+
+def compare(fits: pd.DataFrame, rule: str = "mean_aic") -> pd.DataFrame:
+    """The rows of model_comparison.tsv."""
+    from valearn.stats.model_selection import RULES, compare_models  # SciPy is slow to import
+
+    tasks = [task for task in map(describe_task, task_names()) if task.variant in fits]
+    if not tasks or rule not in RULES:
+        raise InputError(f"Give a table from `fit`, and one of the rules {listed(list(RULES))}.")
+    return compare_models(fits, tasks[0], rule, ()).drop(columns="analysed")
+
+
+def simulate(
+    trials: pd.DataFrame,
+    model: str | Model,
+    parameters: pd.DataFrame | Mapping[str, float],
+    phase: str | None = None,
+    **settings: Any,
+) -> pd.DataFrame:
+    """New choices and outcomes on the design of `trials`. `phase` picks among fitted parameters."""
+    study = _study(trials, [model], 1, settings)
+    fitted, declared = _view_and_model(study, phase)
+    encoding = task_part(declared.task, "encoding")
+    events = encoding.to_events(study.trials, fitted.variant)
+    view = View(study.settings, fitted.variant, study.trials, sessions_of(study.trials)[0], events)
+    lengths = zip(view.names, np.diff(events.offsets), strict=True)
+    luck = np.concatenate(
+        [generator(study.settings["seed"], name).random((n, 2)) for name, n in lengths]
+    )
+    simulated = view.simulate(
+        declared, np.arange(len(events)), _parameters(parameters, view, declared), luck
+    )
+    return pd.DataFrame(encoding.with_choices(study.trials, simulated).assign(simulated=True))
+
+
+def trialwise(
+    trials: pd.DataFrame,
+    model: str | Model,
+    parameters: pd.DataFrame | Mapping[str, float],
+    phase: str | None = None,
+    **settings: Any,
+) -> pd.DataFrame:
+    """The rows of trialwise.tsv."""
+    view, declared = _view_and_model(_study(trials, [model], 1, settings), phase)
+    return pd.concat(
+        trialwise_tables(view, declared, _parameters(parameters, view, declared)), ignore_index=True
+    )
+
+
+def posteriors(
+    trials: pd.DataFrame,
+    model: str | Model,
+    phase: str | None = None,
+    threads: int = 1,
+    **settings: Any,
+) -> pd.DataFrame:
+    """The rows of hierarchical.tsv, for trials of one visit per subject."""
+    from valearn.hierarchy import tables  # SciPy is slow to import
+
+    view, declared = _view_and_model(_study(trials, [model], threads, settings), phase)
+    if view.sessions["subject"].duplicated().any():
+        raise InputError("A population must not hold a subject twice. Pass one visit at a time.")
+    if len(view.events) < tables.FEWEST_SUBJECTS or not declared.parameters:
+        raise InputError(
+            f"This needs {tables.FEWEST_SUBJECTS} subjects and a model with parameters."
+        )
+    return tables.posterior_table(view, tables.sampler_for(view, declared, threads))

@@ -1,0 +1,149 @@
+"""Run Snakemake for the user, and pass on only what is meant for them."""
+
+import ctypes
+import os
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from valearn.errors import InputError
+from valearn.files import write_json
+from valearn.locations import ROOT, tools_folder
+from valearn.pipeline import folder
+from valearn.pipeline.console import ERROR, NEWS
+from valearn.pipeline.records import state_folder
+from valearn.pipeline.stages import STAGES
+from valearn.setup.tools import ensure_conda, once, quietly, tool_environment, version_of
+
+_SET_PARENT_DEATH_SIGNAL = 1
+
+
+@dataclass(frozen=True)
+class Options:
+    cores: str = "all"
+    until: str | None = None
+    slurm: bool = False
+    extra: Sequence[str] = ()  # for Snakemake
+
+
+def _snakemake(snakefile: Path, out: Path) -> list[str]:
+    places = {
+        "--snakefile": snakefile,
+        "--directory": out,
+        "--conda-prefix": tools_folder() / "envs",
+    }
+    return [
+        sys.executable,
+        "-P",
+        "-m",
+        "snakemake",
+        *(str(word) for pair in places.items() for word in pair),
+    ]
+
+
+def ensure_environments() -> Path:
+    """Create them all under one lock, so that runs in other folders can share them."""
+    conda, names = ensure_conda(), sorted({stage.environment for stage in STAGES.values()})
+
+    def create() -> None:
+        with TemporaryDirectory() as scratch:
+            command = _snakemake(ROOT / "workflow" / "rules" / "environments.smk", Path(scratch))
+            quietly(
+                [
+                    *command,
+                    *(f"{name}.ready" for name in names),
+                    "--cores",
+                    1,
+                    "--sdm",
+                    "conda",
+                    "--conda-create-envs-only",
+                ],
+                conda,
+            )
+
+    version = version_of(path for name in names for path in (ROOT / "envs").glob(f"{name}.*"))
+    once(
+        tools_folder() / "envs" / f"ready-{version}",
+        "the environments of the rules, a few minutes",
+        create,
+    )
+    return conda
+
+
+def _end_with_parent() -> None:
+    """Else a killed command would leave Snakemake running, and the folder locked."""
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(_SET_PARENT_DEATH_SIGNAL, signal.SIGKILL)
+
+
+def _relay(process: subprocess.Popen[str], verbose: bool) -> tuple[list[str], list[str]]:
+    """Show the news as it comes; return the errors, and all else."""
+    errors, rest = [], []
+    assert process.stderr
+    for line in process.stderr:
+        if line.startswith(ERROR):
+            errors.append(line.removeprefix(ERROR))
+        elif line.startswith(NEWS) or verbose:
+            print(line.removeprefix(NEWS), end="", file=sys.stderr, flush=True)
+        else:
+            rest.append(line)
+    return errors, rest
+
+
+def _failure(out: Path, errors: list[str], rest: list[str], began: float) -> InputError:
+    if not errors:  # a job on a cluster can speak only through its log
+        logs = [log for log in out.glob("logs/*/*.log") if log.stat().st_mtime >= began]
+        errors = [
+            line.removeprefix(ERROR)
+            for log in logs
+            for line in log.read_text().splitlines(True)
+            if line.startswith(ERROR)
+        ]
+    message = "".join(errors).rstrip()
+    if not message and any("No space left" in line for line in rest):
+        message = "The disk is full. Free some space, then run the same command again."
+    message = (
+        message
+        or f"The workflow stopped. Run the same command again to resume.\n{''.join(rest[-15:])}".rstrip()
+    )
+    if (out / "outdated").is_dir():
+        message += "\nEarlier results that no longer match their inputs are kept in outdated/."
+    return InputError(message)
+
+
+def run_workflow(config: Mapping[str, Any], out: Path, options: Options) -> None:
+    lock = folder.lock(out)
+    try:
+        conda, began = ensure_environments(), time.time()
+        write_json(config_file := state_folder(out) / "run.json", config)
+        command = [
+            *_snakemake(ROOT / "Snakefile", out),
+            "--configfile",
+            str(config_file),
+            "--nolock",
+        ]
+        command += ["--profile", str(ROOT / "profiles" / "slurm")] if options.slurm else []
+        command += [] if options.slurm and options.cores == "all" else ["--cores", options.cores]
+        command += ["--until", options.until, "subjects"] if options.until else []
+        with subprocess.Popen(
+            [*command, "--rerun-incomplete", *options.extra],
+            env=tool_environment(conda) | {folder.LOCK_HELD: "1"},
+            stdout=None if options.extra else subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+            text=True,
+            errors="replace",
+            preexec_fn=_end_with_parent,
+        ) as process:
+            errors, rest = _relay(process, verbose=bool(options.extra))
+    finally:
+        os.close(lock)
+    if process.returncode:
+        raise _failure(out, errors, rest, began)
+    if any(line.startswith("Nothing to be done") for line in rest):
+        print("Nothing to be done: every result is up to date.")

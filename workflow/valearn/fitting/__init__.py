@@ -1,0 +1,1 @@
+"""The fitting engine that every task shares: declaration -> formulas -> machine code -> optimum."""

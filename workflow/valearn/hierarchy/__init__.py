@@ -1,0 +1,1 @@
+"""Hierarchical estimates by empirical Bayes and adaptive importance sampling."""

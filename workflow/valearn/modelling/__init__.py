@@ -1,0 +1,1 @@
+"""Declaring a learning model, and running a declaration on arrays."""

@@ -1,0 +1,1 @@
+"""Running stages under Snakemake: what each depends on, and the record it leaves."""

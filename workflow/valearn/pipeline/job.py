@@ -1,0 +1,108 @@
+"""Run one stage as a Snakemake job, and leave its record."""
+
+import argparse
+import errno
+import os
+import resource
+import sys
+import time
+import traceback
+import warnings
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
+from importlib import import_module
+from pathlib import Path
+
+from valearn.cohorts.sources import Source, checked_checksums
+from valearn.errors import InputError
+from valearn.files import read_json, sha256
+from valearn.locations import cache_folder
+from valearn.pipeline.console import ERROR, NEWS, tell
+from valearn.pipeline.records import write_record
+from valearn.pipeline.stages import STAGES
+from valearn.pipeline.versions import packages_present
+from valearn.progress import Progress
+from valearn.stages.job import Job
+
+
+def _checksums(paths: Sequence[Path]) -> dict[str, str]:
+    files = [
+        file for path in paths for file in (sorted(path.glob("[!.]*")) if path.is_dir() else [path])
+    ]
+    return {file.as_posix(): sha256(file) for file in files}
+
+
+def _is_record(path: Path) -> bool:
+    return path.parts[2:3] == ("provenance",)
+
+
+def _run(request_file: Path, inputs: list[Path], outputs: list[Path], threads: int) -> None:
+    request, began = read_json(request_file), time.time()
+    rule, cohort = request["rule"], request["settings"]["name"]
+    Progress.say = staticmethod(lambda line: tell(NEWS, f"{cohort}: {line}"))
+    tell(NEWS, f"{cohort}: {STAGES[rule].doing}")
+    sources = {role: [Source(**s) for s in files] for role, files in request["sources"].items()}
+    tables, results = ([p for p in paths if not _is_record(p)] for paths in (inputs, outputs))
+    job = Job(request, sources, tables, results, threads)
+    # Taken first: a file that changes while the job runs must not pass for the one analysed.
+    read = _checksums(tables) | ({} if rule == "download" else checked_checksums(sources))
+    import_module(f"valearn.stages.{rule}").run(job)
+    written = _checksums(results) | (checked_checksums(sources) if rule == "download" else {})
+    write_record(
+        next(filter(_is_record, outputs)),
+        {key: request[key] for key in ("step", "rule", "settings", "options", "code")}
+        | {
+            "environment": request["environment"] | {"packages": packages_present()},
+            "inputs": read,
+            "outputs": written,
+            "notes": job.notes,
+            "started": datetime.fromtimestamp(began, UTC).isoformat(timespec="seconds"),
+            "seconds": round(time.time() - began, 2),
+            "peak_memory_mb": _peak_memory_mb(),
+        },
+    )
+
+
+def _peak_memory_mb() -> int:
+    peak = max(
+        resource.getrusage(who).ru_maxrss
+        for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)
+    )
+    return peak // (2**20 if sys.platform == "darwin" else 2**10)
+
+
+def _explained(error: Exception, log: Path) -> str:
+    if isinstance(error, InputError):
+        return str(error)
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        return "The disk is full. Free some space, then run the same command again."
+    if isinstance(error, OSError):
+        return f"{error}. Mend that, then run the same command again."
+    return f"valearn met a fault of its own ({error!r}). Please report it, with the file {log}."
+
+
+def main(arguments: Sequence[str]) -> int:
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--threads", type=int)
+    parser.add_argument("--log", type=Path)
+    parser.add_argument("--inputs", type=Path, nargs="+", help="the request, then the tables")
+    parser.add_argument("--outputs", type=Path, nargs="+")
+    options = parser.parse_args(arguments)
+    os.environ["MPLCONFIGDIR"] = str(cache_folder("matplotlib"))
+    status, logged = 0, ""
+    with warnings.catch_warnings(record=True) as raised:
+        try:
+            _run(options.inputs[0], options.inputs[1:], options.outputs, options.threads)
+        except Exception as error:
+            message = f"{options.log.parent.name}: {_explained(error, options.log)}"
+            tell(ERROR, message)
+            details = "" if isinstance(error, InputError) else traceback.format_exc()
+            status, logged = (
+                1,
+                details + "".join(f"{ERROR}{line}\n" for line in message.splitlines()),
+            )
+    noted = [warnings.formatwarning(w.message, w.category, w.filename, w.lineno) for w in raised]
+    with suppress(OSError):
+        options.log.write_text("".join(noted) + logged, encoding="utf-8")
+    return status

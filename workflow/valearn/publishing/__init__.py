@@ -1,0 +1,1 @@
+"""Figures, the manuscript and the report. They show numbers and compute none."""

@@ -1,0 +1,1 @@
+"""Figures that every task gets."""

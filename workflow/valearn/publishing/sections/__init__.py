@@ -1,0 +1,1 @@
+"""Sections of the manuscript that every task gets. Wording follows the numbers."""

@@ -1,0 +1,35 @@
+"""Bring a cohort's raw files into being, where they are downloaded or simulated."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from valearn.cohorts.sources import Sources, checked_checksums
+from valearn.downloads import fetch_missing
+from valearn.files import written_whole
+from valearn.tasks import task_part
+
+_SUBJECTS_AT_ONCE = 2040  # a whole number of both tasks' cycles of groups
+
+
+def write_simulated(settings: Mapping[str, Any], folder: Path) -> None:
+    names = [f"sim{number + 1:03d}" for number in range(settings["simulate"]["subjects"])]
+    simulate_cohort = task_part(settings["task"], "simulation").simulate_cohort
+    starts = range(0, len(names), _SUBJECTS_AT_ONCE)
+    pieces = [simulate_cohort(names[i : i + _SUBJECTS_AT_ONCE], settings) for i in starts]
+    for name, tables in zip(
+        ("trials.csv", "participants.csv"), zip(*pieces, strict=True), strict=True
+    ):
+        with written_whole(folder / name) as draft:
+            pd.concat(tables).assign(simulated="yes").to_csv(draft, index=False)
+
+
+def provide_raw_files(sources: Sources, settings: Mapping[str, Any], out: Path) -> None:
+    """For reading a cohort outside the workflow."""
+    if "download" in settings:
+        fetch_missing(sources["download"], settings["download"]["url"])
+        checked_checksums(sources)
+    elif "simulate" in settings:
+        write_simulated(settings, out / "raw" / settings["name"])

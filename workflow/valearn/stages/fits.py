@@ -1,0 +1,29 @@
+import numpy as np
+import pandas as pd
+
+from valearn.files import written_whole
+from valearn.stages.job import Job
+from valearn.stages.modelling import catalogue_of
+from valearn.tables import MISSING
+from valearn.tasks import describe_task, task_part
+from valearn.text import natural
+
+
+def run(job: Job) -> None:
+    """Merge the batches as text, in an order that does not depend on them."""
+    task, catalogue = describe_task(job.settings["task"]), catalogue_of(job)
+    batches = [pd.read_csv(path, sep="\t", dtype=object, na_filter=False) for path in job.inputs]
+    fits = pd.concat(sorted(batches, key=lambda batch: -batch.shape[1]), ignore_index=True)
+    variants = task_part(job.settings["task"], "encoding").fitted_variants(job.settings)
+    orders = {
+        "subject": sorted(
+            fits["subject"].unique(), key=lambda name: natural(name.removeprefix("'"))
+        ),
+        "model": [model.name for model in catalogue.compared(variants[0])],
+        task.variant: variants,
+    }
+    ranks = [
+        pd.Index(order).get_indexer(pd.Index(fits[column])) for column, order in orders.items()
+    ]
+    with written_whole(job.output("fits.tsv")) as draft:
+        fits.iloc[np.lexsort(ranks)].to_csv(draft, sep="\t", na_rep=MISSING, index=False)

@@ -1,0 +1,39 @@
+from valearn.outcomes import Fitted
+from valearn.stages.job import Job
+from valearn.stages.modelling import catalogue_of
+from valearn.stats.analysis import Analysis
+from valearn.stats.associations import Associations
+from valearn.stats.numbers import Numbers
+from valearn.stats.sample import describe_fits, describe_flow, describe_sample
+from valearn.tables import main_visits, stacked
+from valearn.tasks import describe_task, task_part
+
+
+def run(job: Job) -> None:
+    task, numbers, variables = job.settings["task"], Numbers(), job.variables()
+    fitted = Fitted(task, main_visits(job.subjects()), job.read("fits.tsv"))
+    describe_sample(numbers, fitted.subjects, variables, job.read("items.tsv"))
+    describe_flow(numbers, job.read("flow.tsv", text=["reason"]), len(fitted.subjects))
+    describe_fits(numbers, fitted.fits)
+
+    catalogue, comparison = catalogue_of(job), job.read("model_comparison.tsv")
+    analysed, associations = (
+        catalogue.analysed(comparison),
+        Associations(fitted.subjects, variables, numbers),
+    )
+    associations.relate(fitted.scores())
+    # Variants that are only compared with the main one get the same tests.
+    others = [
+        v for v in comparison[describe_task(task).variant].unique() if v not in dict(analysed)
+    ]
+    others = others if job.settings.get("compare_likelihoods") else []
+    for variant, model in analysed + [(other, model) for other in others for _, model in analysed]:
+        associations.relate(fitted.parameters(variant, model))
+
+    analysis = Analysis(
+        job.settings, fitted, analysed, associations, main_visits(job.trials()), job.read
+    )
+    means = task_part(task, "analysis").analyse(analysis)
+    job.write("curves.tsv", stacked(associations.curves, ["outcome", "line"]))
+    job.write("means.tsv", stacked(means, ["figure"]))
+    job.write("statistics.numbers.tsv", numbers.table())

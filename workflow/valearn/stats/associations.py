@@ -1,0 +1,146 @@
+"""Relate each outcome to who the subjects are: the predictor, groups and traits."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+import pandas as pd
+from statsmodels.stats.multitest import multipletests
+
+from valearn.outcomes import Outcome
+from valearn.stats.designs import INTERCEPT, design_for, levels_of, own_terms
+from valearn.stats.numbers import SIGNIFICANT, Numbers, Result, require
+from valearn.stats.regression import added_terms, coefficient, fitted_curve, least_squares
+from valearn.stats.simple import correlation, summary, t_between
+from valearn.stats.two_lines import two_lines
+from valearn.variables import Variables
+
+Tested = tuple[Result, pd.Index]
+
+
+@dataclass
+class Associations:
+    subjects: pd.DataFrame
+    variables: Variables
+    numbers: Numbers
+    curves: list[pd.DataFrame] = field(default_factory=list)
+
+    def _design(self, outcome: Outcome, column: str, squared: bool = False) -> pd.DataFrame:
+        return design_for(
+            self.subjects[outcome.values.notna()], column, self.variables.covariates, squared
+        )
+
+    def describe(self, outcome: Outcome, by: str | None = None) -> None:
+        parts = {outcome.id: outcome.values}
+        if by:
+            levels = levels_of(self.subjects[by]).items()
+            parts = {
+                f"{outcome.id}.{by}.{name}": outcome.values[self.subjects[by] == label]
+                for name, label in levels
+            }
+        for prefix, values in parts.items():
+            with self.numbers.attempt(prefix):
+                self.numbers.add(prefix, summary(values), outcome.flagged(values.dropna().index))
+
+    def trend(self, outcome: Outcome) -> None:
+        """A straight line, then a squared term, which is kept if it passes the F test."""
+        x = self.variables.predictor
+        require(x, "The cohort has no ages, and names no other predictor.")
+        assert x
+        design = self._design(outcome, x)
+        fit, prefix, is_quadratic = (
+            least_squares(outcome.values, design),
+            f"{outcome.id}.trend",
+            False,
+        )
+        add = partial(self.numbers.add, unidentified=outcome.flagged(design.index))
+        add(f"{prefix}.linear.{x}", coefficient(fit, x))
+        with self.numbers.attempt(f"{prefix}.quadratic"):
+            wider = self._design(outcome, x, squared=True)
+            bent = least_squares(outcome.values, wider)
+            for term in (x, f"{x}2"):
+                add(f"{prefix}.quadratic.{term}", coefficient(bent, term))
+            test = added_terms(
+                bent, [f"{x}2"], "F test of adding the squared z-score to the linear model"
+            )
+            add(f"{prefix}.quadratic.added", test)
+            with self.numbers.attempt(f"{prefix}.two_lines"):
+                result, lines = two_lines(
+                    self.subjects[x],
+                    outcome.values,
+                    design.drop(columns=x),
+                    bent.params[f"{x}2"] < 0,
+                )
+                add(f"{prefix}.two_lines", result)
+                self.curves.append(lines.assign(outcome=outcome.id))
+            if is_quadratic := test["p"] < SIGNIFICANT:
+                fit, design = bent, wider
+        add(
+            prefix,
+            Result(
+                "1 if the squared term passes its F test at 5%",
+                len(design),
+                is_quadratic=is_quadratic,
+            ),
+        )
+        self.curves.append(
+            fitted_curve(fit, design, self.subjects[x]).assign(outcome=outcome.id, line="trend")
+        )
+
+    def _difference(self, column: str, outcome: Outcome) -> Tested:
+        design = self._design(outcome, column)
+        terms, labels = (
+            own_terms(self.subjects, column, design),
+            self.subjects.loc[design.index, column],
+        )
+        require(labels.value_counts().min() >= 2, "A group has fewer than two subjects.")
+        if design.shape[1] == 2:
+            first, second = (
+                outcome.values[design.index][labels == label]
+                for label in levels_of(labels).values()
+            )
+            return t_between(second, first, pooled=False), design.index
+        fit = least_squares(outcome.values, design, robust=True)
+        return added_terms(
+            fit, terms, "F test of the groups, given any covariates, with HC3 errors"
+        ), design.index
+
+    def _correlation(self, column: str, outcome: Outcome) -> Tested:
+        design = self._design(outcome, column)
+        given = design.drop(columns=[INTERCEPT, column])
+        return correlation(design[column], outcome.values[design.index], True, given), design.index
+
+    def _across(
+        self, outcomes: Sequence[Outcome], name: str, test: Callable[[Outcome], Tested]
+    ) -> None:
+        """One test per outcome, with Holm's correction over them."""
+        done: list[tuple[Outcome, Result, pd.Index]] = []
+        for outcome in outcomes:
+            with self.numbers.attempt(f"{outcome.id}.{name}"):
+                done.append((outcome, *test(outcome)))
+        corrected = (
+            multipletests([result["p"] for _, result, _ in done], method="holm")[1] if done else []
+        )
+        for (outcome, result, among), p in zip(done, corrected, strict=True):
+            result.pop("p_corrected", None)
+            method = f"{result.method.split('; p_corrected')[0]}; p_holm corrects for {len(done)} outcomes"
+            self.numbers.add(
+                f"{outcome.id}.{name}",
+                Result(method, result.n, **result, p_holm=p),
+                outcome.flagged(among),
+            )
+
+    def relate(self, outcomes: Sequence[Outcome]) -> None:
+        for outcome in outcomes:
+            for by in (
+                None,
+                *["age_group"] * ("age_group" in self.subjects),
+                *self.variables.groups,
+            ):
+                self.describe(outcome, by)
+            with self.numbers.attempt(f"{outcome.id}.trend"):
+                self.trend(outcome)
+        for column in self.variables.groups:
+            self._across(outcomes, f"by.{column}", partial(self._difference, column))
+        for column in self.variables.traits:
+            self._across(outcomes, f"with.{column}", partial(self._correlation, column))

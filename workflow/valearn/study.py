@@ -1,0 +1,94 @@
+"""A cohort's trials with its settings and models: what every modelling stage starts from."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from valearn.modelling.catalogue import Catalogue
+from valearn.modelling.declaration import Model
+from valearn.modelling.events import Events
+from valearn.modelling.replay import simulate
+from valearn.tables import sessions_of
+from valearn.tasks import describe_task, task_part
+
+
+@dataclass(frozen=True)
+class View:
+    """The trials that one variant (a likelihood, or a phase) is fitted to."""
+
+    settings: Mapping[str, Any]
+    variant: str
+    trials: pd.DataFrame
+    sessions: pd.DataFrame
+    events: Events
+
+    @property
+    def label(self) -> dict[str, str]:
+        """The column that marks this variant in result tables."""
+        return {describe_task(self.settings["task"]).variant: self.variant}
+
+    @cached_property
+    def names(self) -> list[str]:
+        return ["\0".join(keys) for keys in self.sessions.itertuples(index=False)]
+
+    @cached_property
+    def _payoffs(self) -> tuple[np.ndarray, ...]:
+        encoding = task_part(self.settings["task"], "encoding")
+        return tuple(encoding.payoff_chances(self.trials, self.settings))
+
+    def fitted(self, fits: pd.DataFrame, model: Model) -> np.ndarray:
+        """Each session's fitted parameters."""
+        ((column, variant),) = self.label.items()
+        own = fits[(fits[column] == variant) & (fits["model"] == model.name)]
+        return self.sessions.merge(own, how="left")[model.names].to_numpy(float)
+
+    def simulate(
+        self, model: Model, who: np.ndarray, parameters: np.ndarray, luck: np.ndarray
+    ) -> Events:
+        """Learners on the designs of the sessions `who`. `luck` is two uniforms per trial."""
+        worse, better, chances = (part[self.events.rows_of(who)] for part in self._payoffs)
+        payoffs = np.where(luck[:, 1:] < chances, better[:, None], worse[:, None])
+        return simulate(model, self.events.take(who), payoffs, parameters, luck[:, 0])
+
+    def simulate_new(
+        self, model: Model, who: np.ndarray, parameters: np.ndarray, rng: np.random.Generator
+    ) -> Events:
+        n_trials = int(np.diff(self.events.offsets)[who].sum())
+        return self.simulate(model, who, parameters, rng.random((n_trials, 2)))
+
+    def as_trials(self, who: np.ndarray, events: Events, names: Sequence[str]) -> pd.DataFrame:
+        """Simulated events as a table of trials, with one of `names` for each learner."""
+        design = self.trials.iloc[self.events.rows_of(who)].drop(columns="visit", errors="ignore")
+        subject = pd.Categorical.from_codes(events.owner, pd.Index(names))
+        design = design.reset_index(drop=True).assign(subject=subject)
+        return pd.DataFrame(
+            task_part(self.settings["task"], "encoding").with_choices(design, events)
+        )
+
+
+@dataclass(frozen=True)
+class Study:
+    settings: Mapping[str, Any]
+    trials: pd.DataFrame
+    own_models: Sequence[Model] = ()
+    threads: int = 1
+
+    @property
+    def catalogue(self) -> Catalogue:
+        return Catalogue(self.settings, self.own_models)
+
+    def views(self, analysed_only: bool = False) -> list[View]:
+        """One per variant that has trials."""
+        encoding, views = task_part(self.settings["task"], "encoding"), []
+        listed = encoding.analysed_variants if analysed_only else encoding.fitted_variants
+        for variant in listed(self.settings):
+            used = encoding.used_trials(self.trials, variant)
+            if used.any():
+                trials = self.trials if used.all() else self.trials[used]
+                events = encoding.to_events(trials, variant)
+                views.append(View(self.settings, variant, trials, sessions_of(trials)[0], events))
+        return views

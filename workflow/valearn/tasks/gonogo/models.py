@@ -1,0 +1,116 @@
+"""The models of Raab & Hartley (2020). Eq. 1-4 are in `declare`, and Eq. 5 is `softmax`."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from valearn.modelling.declaration import Choice, Layout, Model, Values, softmax
+from valearn.modelling.expression import Value, where
+from valearn.modelling.parameters import Beta, Gamma, Normal, Parameter
+from valearn.modelling.starts import Search, spread_starts
+
+CITATION = "Raab & Hartley (2020), doi:10.1038/s41598-020-72628-w"
+SETTINGS: tuple[str, ...] = ()  # what `built_in` reads
+
+
+class Trial(NamedTuple):
+    """What a model sees: the shown cue's values, then the response and its outcome."""
+
+    cue: Values
+    memory: Values
+    go: bool | None
+    outcome: int | None
+
+
+LAYOUT = Layout(("cue",), (-1, 0, 1), lambda items, *rest: Trial(items[0], *rest))
+
+
+def _rate(name: str, label: str, starts: tuple[float, float]) -> Parameter:
+    return Parameter(name, 0, 1, Beta(1.1, 1.1), starts, label)
+
+
+def _positive(name: str, label: str, starts: tuple[float, float]) -> Parameter:
+    return Parameter(name, 0, math.inf, Gamma(2, 3), starts, label)
+
+
+PARAMETERS = {
+    parameter.name: parameter
+    for parameter in (
+        _rate("alpha", "Learning rate", (0.002, 0.97)),
+        _rate("alpha_positive", "Learning rate, positive error", (0.002, 0.97)),
+        _rate("alpha_negative", "Learning rate, negative error", (0.002, 0.97)),
+        _rate("lapse", "Lapse rate", (0.02, 0.9)),
+        Parameter("go_bias", prior=Normal(0, 1), starts=(-2, 2), label="Go bias"),
+        _positive("pav_bias", "Pavlovian bias", (0.1, 10)),
+        _positive("approach_bias", "Approach bias", (0.1, 10)),
+        _positive("avoidance_bias", "Avoidance bias", (0.1, 10)),
+        _positive("rho", "Reinforcement sensitivity", (0.5, 20)),
+        _positive("rho_reward", "Reward sensitivity", (0.5, 20)),
+        _positive("rho_punishment", "Punishment sensitivity", (0.5, 20)),
+    )
+}
+_NINE = {
+    "rw": [],
+    "go": ["go_bias"],
+    "pav": ["pav_bias"],
+    "go_pav": ["go_bias", "pav_bias"],
+    "rho": ["rho"],
+    "go_rho": ["go_bias", "rho"],
+    "pav_rho": ["pav_bias", "rho"],
+    "go_pav_rho": ["go_bias", "pav_bias", "rho"],
+    "go_pav_rho2": ["go_bias", "pav_bias", "rho_reward", "rho_punishment"],
+}
+_FREE = {
+    **{name: ["alpha", "lapse", *free] for name, free in _NINE.items()},
+    **{
+        f"{name}_alpha2": ["alpha_positive", "alpha_negative", "lapse", *free]
+        for name, free in _NINE.items()
+    },
+    "go_pav2_rho": ["alpha", "lapse", "go_bias", "approach_bias", "avoidance_bias", "rho"],
+}
+
+
+def declare(name: str, free: Sequence[str], authors_code: bool) -> Model:
+    def rate(p: Values, error: Value) -> Value:
+        return p.alpha if "alpha" in free else where(error > 0, p.alpha_positive, p.alpha_negative)
+
+    def sensitivity(p: Values, outcome: int) -> Value:
+        if "rho_reward" in free:
+            return p.rho_reward if outcome > 0 else p.rho_punishment
+        return p.rho if "rho" in free else 1
+
+    def go_weight(p: Values, cue: Values) -> Value:
+        b = p.go_bias if "go_bias" in free else 0
+        pi = p.pav_bias if "pav_bias" in free else 0
+        if "approach_bias" in free:
+            pi = where(cue.v > 0, p.approach_bias, p.avoidance_bias)
+        return cue.q_go + b + pi * cue.v  # Eq. 2 and 3
+
+    def choose(p: Values, trial: Any) -> Choice:
+        cue = trial.cue
+        return softmax(cue.w_go if authors_code else go_weight(p, cue), cue.q_nogo, p.lapse)
+
+    def learn(p: Values, trial: Any) -> dict[str, Value]:
+        cue, reward = trial.cue, sensitivity(p, trial.outcome) * trial.outcome
+        error, cue_error = reward - (cue.q_go if trial.go else cue.q_nogo), reward - cue.v
+        if trial.go:
+            cue.q_go += rate(p, error) * error  # Eq. 1
+        else:
+            cue.q_nogo += rate(p, error) * error
+        cue.v += rate(p, cue_error) * cue_error  # Eq. 4
+        if authors_code and trial.go:
+            # The authors' code stores W and refreshes it for the chosen action only.
+            cue.w_go = go_weight(p, cue)
+        return {"prediction_error": error, "cue_prediction_error": cue_error}
+
+    values = dict.fromkeys(["q_go", "q_nogo", "v", *["w_go"] * authors_code], 0.0)
+    parameters = [PARAMETERS[parameter] for parameter in free]
+    return Model(name, "gonogo", parameters, values, choose, learn, citation=CITATION)
+
+
+def built_in(variant: str, settings: Mapping[str, Any]) -> dict[str, Model]:
+    return {name: declare(name, free, variant == "authors_code") for name, free in _FREE.items()}
+
+
+def search(model: Model, variant: str) -> Search:
+    return Search(spread_starts(model, 128), fewest=24, per_optimum=16)

@@ -1,0 +1,104 @@
+"""The models of Aberg, Doell & Schwartz (2016)."""
+
+from collections.abc import Mapping
+from itertools import product
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from valearn.modelling.declaration import Choice, Layout, Model, Values, softmax
+from valearn.modelling.expression import Value
+from valearn.modelling.parameters import Parameter
+from valearn.modelling.starts import Search, spread_starts
+
+CITATION = "Aberg, Doell & Schwartz (2016), doi:10.1371/journal.pone.0166675"
+SETTINGS = ("q0",)  # what `built_in` reads
+
+
+class Trial(NamedTuple):
+    """What a model sees: the two symbols' values, then the choice and its reward."""
+
+    left: Values
+    right: Values
+    memory: Values
+    chose_left: bool | None
+    reward: int | None
+
+    @property
+    def chosen(self) -> Values:
+        return self.left if self.chose_left else self.right
+
+    @property
+    def unchosen(self) -> Values:
+        return self.right if self.chose_left else self.left
+
+
+LAYOUT = Layout(("left", "right"), (0, 1), lambda items, *rest: Trial(items[0], items[1], *rest))
+
+PARAMETERS = {
+    parameter.name: parameter
+    for parameter in (
+        Parameter("alpha", 0, 1, label="Learning rate"),
+        Parameter("alpha_approach", 0, 1, label="Approach rate"),
+        Parameter("alpha_avoid", 0, 1, label="Avoid rate"),
+        Parameter("beta", 0.01, 10, label="Temperature", natural_bounds=False),
+    )
+}
+
+
+def _choose(p: Values, trial: Trial) -> Choice:
+    return softmax((trial.left.q - trial.right.q) / p.beta, 0)
+
+
+def _update(trial: Any, rate: Value) -> dict[str, Value]:
+    error = trial.reward - trial.chosen.q
+    trial.chosen.q += rate * error
+    return {"prediction_error": error}
+
+
+def _one_rate(p: Values, trial: Trial) -> dict[str, Value]:
+    return _update(trial, p.alpha)
+
+
+def _two_rates(p: Values, trial: Trial) -> dict[str, Value]:
+    # Q stays within 0 and 1, so the reward gives the sign of the prediction error.
+    return _update(trial, p.alpha_approach if trial.reward else p.alpha_avoid)
+
+
+def built_in(variant: str, settings: Mapping[str, Any]) -> dict[str, Model]:
+    def declare(name: str, free: list[str], learn: Any) -> Model:
+        parameters, start = [PARAMETERS[each] for each in free], {"q": settings["q0"]}
+        return Model(name, "selection", parameters, start, _choose, learn, citation=CITATION)
+
+    models = (
+        Model("random", "selection", [], {}, lambda p, t: softmax(0, 0), lambda p, t: None),
+        declare("one_rate", ["alpha", "beta"], _one_rate),
+        declare("two_rate", ["alpha_approach", "alpha_avoid", "beta"], _two_rates),
+    )
+    return {model.name: model for model in models}
+
+
+# Optima crowd towards both ends of a rate's range, and are rarely reached from a sharp beta.
+_ONE_RATE_STARTS = [(rate, 0.5) for rate in (0.005, 0.02, 0.06, 0.15, 0.35, 0.6, 0.85, 0.97)]
+_TWO_RATE_STARTS = [
+    *((*rates, 0.3) for rates in product((0.001, 0.03, 0.3, 0.9), repeat=2)),
+    *[(1, 1, 3), (0.1, 0.1, 1), (0.003, 0.15, 0.05), (0.15, 0.003, 0.05)],
+    *[(0, 0.15, 0.02), (0.15, 0, 0.02), (0.5, 0.85, 3), (0.03, 0.003, 3)],
+]
+
+
+def search(model: Model, variant: str) -> Search:
+    spread = spread_starts(model, 128)
+    if model.learn not in (_one_rate, _two_rates):
+        return Search(spread, fewest=64, per_optimum=16)
+    grid = np.array(_ONE_RATE_STARTS if model.learn is _one_rate else _TWO_RATE_STARTS)
+    columns = zip(model.parameters, grid.T, strict=True)
+    first = np.column_stack([p.to_search(np.clip(x, p.lower, p.upper)) for p, x in columns])
+    fewest = len(grid) if variant == "test" else min(len(grid), 16)
+    return Search(np.vstack([first, spread]), fewest, per_optimum=4)
+
+
+# fits.tsv gives the likelihood at this point too, for comparison with other software.
+CHECK_POINT = {"alpha": 0.3, "alpha_approach": 0.3, "alpha_avoid": 0.1, "beta": 0.2}
+# A single rate is both the approach and the avoid rate.
+ALSO_REPORTED_AS = {"alpha": ("alpha_approach", "alpha_avoid")}
