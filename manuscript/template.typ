@@ -36,17 +36,17 @@
 #let table-of(item) = block(breakable: item.rows.len() > 22, width: 100%, above: 1.3em, below: 1.4em, {
   let count = item.header.len()
   block(sticky: true, below: 0.7em, caption(item))
-  set text(size: if count > 12 { 6.4pt } else if count > 7 { 8pt } else { 8.8pt }, number-width: "tabular", hyphenate: false)
+  set text(size: if count > 12 { 6.4pt } else if count > 7 or item.rows.len() > 60 { 7.8pt } else { 8.8pt }, number-width: "tabular", hyphenate: false)
   set par(justify: false, leading: 0.45em)
-  table(
-    columns: (1fr,) + (auto,) * (count - 1),
+  align(center, table(
+    columns: count,
     align: (column, _) => if column < item.text_columns { left } else { right },
-    inset: (x: if count > 12 { 1.8pt } else { 4pt }, y: 2.8pt),
+    inset: (x: if count > 12 { 1.8pt } else if count > 7 { 4pt } else { 6pt }, y: 2.8pt),
     stroke: none,
     table.header(table.hline(stroke: 0.7pt), ..item.header.map(cell => strong(run(cell))), table.hline(stroke: 0.4pt)),
     ..item.rows.map(row => row.map(run)).sum(),
     table.hline(stroke: 0.7pt),
-  )
+  ))
 })
 
 #block(below: 1.2em, par(justify: false, text(size: 17pt, weight: "bold", doc.title)))

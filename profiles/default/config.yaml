@@ -2,3 +2,4 @@
 software-deployment-method: conda
 rerun-incomplete: true
 scheduler: greedy
+rerun-triggers: [mtime] # each step's request is renewed when its record is out of date

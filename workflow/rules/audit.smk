@@ -7,11 +7,11 @@ rule audit:
         result("audit.tsv", "statistics.tsv"),
     log:
         log_of("audit"),
+    wildcard_constraints:
+        cohort="aberg2016",
     priority: 2
     conda:
         "../../envs/stats.yaml"
-    wildcard_constraints:
-        cohort="aberg2016",
     params:
         launcher=launcher,
         settings=cohorts.settings("audit"),
@@ -26,14 +26,19 @@ rule audit_manuscript:
         result("audit.tsv", "statistics.tsv"),
     output:
         record("audit_manuscript"),
-        report("manuscript/{cohort}.pdf", caption="../captions/manuscript.rst", category="{cohort}", subcategory="Manuscript"),
+        report(
+            "manuscript/{cohort}.pdf",
+            caption="../captions/manuscript.rst",
+            category="{cohort}",
+            subcategory="Manuscript",
+        ),
         part("manuscript.json"),
     log:
         log_of("audit_manuscript"),
-    conda:
-        "../../envs/publish.yaml"
     wildcard_constraints:
         cohort="aberg2016",
+    conda:
+        "../../envs/publish.yaml"
     params:
         launcher=launcher,
         settings=cohorts.settings("audit_manuscript"),

@@ -2,13 +2,34 @@ rule figures:
     """Draw every figure, as PDF and PNG."""
     input:
         request("figures"),
-        result("statistics.tsv", "not_possible.tsv", "subjects.tsv", "fits.tsv", "model_comparison.tsv"),
+        result(
+            "statistics.tsv",
+            "not_possible.tsv",
+            "subjects.tsv",
+            "fits.tsv",
+            "model_comparison.tsv",
+        ),
         part("variables.json", "origin.json"),
-        result("curves.tsv", "means.tsv", "model_recovery.tsv", "predictive_checks.tsv", "hierarchical.tsv", "robustness.tsv", "influence.tsv", "reliability.tsv"),
+        result(
+            "curves.tsv",
+            "means.tsv",
+            "model_recovery.tsv",
+            "predictive_checks.tsv",
+            "hierarchical.tsv",
+            "robustness.tsv",
+            "influence.tsv",
+            "reliability.tsv",
+        ),
         part("recovery_points.tsv", "population_curves.tsv"),
     output:
         record("figures"),
-        report(directory("figures/{cohort}"), patterns=["{figure}.png"], caption="../captions/figure.rst", category="{cohort}", subcategory="Figures"),
+        report(
+            directory("figures/{cohort}"),
+            patterns=["{figure}.png"],
+            caption="../captions/figure.rst",
+            category="{cohort}",
+            subcategory="Figures",
+        ),
     log:
         log_of("figures"),
     conda:
@@ -26,12 +47,29 @@ rule manuscript:
     input:
         request("manuscript"),
         "figures/{cohort}",
-        result("statistics.tsv", "not_possible.tsv", "subjects.tsv", "fits.tsv", "model_comparison.tsv"),
+        result(
+            "statistics.tsv",
+            "not_possible.tsv",
+            "subjects.tsv",
+            "fits.tsv",
+            "model_comparison.tsv",
+        ),
         part("variables.json", "origin.json"),
-        result("flow.tsv", "claims.tsv", "model_recovery.tsv", "population_effects.tsv", "reliability.tsv"),
+        result(
+            "flow.tsv",
+            "claims.tsv",
+            "model_recovery.tsv",
+            "population_effects.tsv",
+            "reliability.tsv",
+        ),
     output:
         record("manuscript"),
-        report("manuscript/{cohort}.pdf", caption="../captions/manuscript.rst", category="{cohort}", subcategory="Manuscript"),
+        report(
+            "manuscript/{cohort}.pdf",
+            caption="../captions/manuscript.rst",
+            category="{cohort}",
+            subcategory="Manuscript",
+        ),
         directory("results/{cohort}/tables"),
         part("manuscript.json"),
     log:

@@ -2,8 +2,16 @@ rule statistics:
     """The paper's analyses, and those of the cohort's own groups and traits."""
     input:
         request("statistics"),
-        result("trials.tsv", "subjects.tsv", "flow.tsv", "fits.tsv", "model_comparison.tsv"),
-        part("items.tsv", "variables.json", "subject_curves.tsv", "simulated_scores.tsv"),
+        result(
+            "trials.tsv",
+            "subjects.tsv",
+            "flow.tsv",
+            "fits.tsv",
+            "model_comparison.tsv",
+        ),
+        part(
+            "items.tsv", "variables.json", "subject_curves.tsv", "simulated_scores.tsv"
+        ),
         cohorts.if_step("calibrate", *part("null_pool.tsv")),
     output:
         record("statistics"),
@@ -25,10 +33,23 @@ rule collect:
     """Gather every number, and compare with those that a paper prints."""
     input:
         request("collect"),
-        numbers("statistics", "select", "hierarchical", "predict", "recovery", "reliability", "robustness"),
+        numbers(
+            "statistics",
+            "select",
+            "hierarchical",
+            "predict",
+            "recovery",
+            "reliability",
+            "robustness",
+        ),
     output:
         record("collect"),
-        report("results/{cohort}/statistics.tsv", caption="../captions/statistics.rst", category="{cohort}", subcategory="Tables"),
+        report(
+            "results/{cohort}/statistics.tsv",
+            caption="../captions/statistics.rst",
+            category="{cohort}",
+            subcategory="Tables",
+        ),
         result("not_possible.tsv", "claims.tsv"),
     log:
         log_of("collect"),

@@ -1,6 +1,6 @@
 """The quantities that are analysed per subject: behavioural scores and fitted parameters."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import pandas as pd
@@ -8,6 +8,7 @@ import pandas as pd
 from valearn.modelling.declaration import Model
 from valearn.tables import keys_of
 from valearn.tasks import describe_task, task_part
+from valearn.variables import Variables
 
 
 class Outcome(NamedTuple):
@@ -59,3 +60,12 @@ class Fitted:
             Outcome(f"{variant}.{model.name}.{p.name}", p.title, own[p.name], own["unidentified"])
             for p in model.parameters
         ]
+
+
+def with_own_groups(
+    task: str, variant: str, subjects: pd.DataFrame, variables: Variables
+) -> tuple[pd.DataFrame, Variables]:
+    """Add any groups that the task defines, so that this variant's parameters are compared by them."""
+    define = getattr(task_part(task, "measures"), "own_groups", None)
+    groups = define(subjects, variant) if define else {}
+    return subjects.assign(**groups), replace(variables, groups=[*variables.groups, *groups])

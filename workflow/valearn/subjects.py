@@ -14,7 +14,7 @@ from valearn.tasks import task_part
 from valearn.variables import Variables
 
 # Names that the analyses give to columns of their own.
-_TAKEN = ("age_group", "model", "k", "unidentified", "intercept")
+_TAKEN = ("age_group", "model", "k", "unidentified", "intercept", "learners")
 
 
 @dataclass(frozen=True)

@@ -53,7 +53,7 @@ def dictionary_rows(
         else dictionary["columns"] | own.get("columns", {})
     )
     for column in header:
-        yield label, column, known.get(column) or own["other_columns"]
+        yield label, column, known.get(column) or own.get("other_columns", "")
 
 
 def _add_file(crate: ROCrate, path: Path, label: str, about: str = "") -> None:

@@ -3,6 +3,7 @@
 import hashlib
 import zipfile
 from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -40,7 +41,7 @@ class FitMemory:
         recipe = digest([self.recipe, effort]).encode()
         keys = [
             hashlib.sha256(recipe + trials[first:last].tobytes()).digest()
-            for first, last in zip(offsets[:-1], offsets[1:], strict=True)
+            for first, last in pairwise(offsets)
         ]
         stem = f"{variant}-{model.name}"
         known = self._recall(stem)

@@ -59,12 +59,12 @@ def _run(request_file: Path, inputs: list[Path], outputs: list[Path], threads: i
             "notes": job.notes,
             "started": datetime.fromtimestamp(began, UTC).isoformat(timespec="seconds"),
             "seconds": round(time.time() - began, 2),
-            "peak_memory_mb": _peak_memory_mb(),
+            "peak_memory_mb": peak_memory_mb(),
         },
     )
 
 
-def _peak_memory_mb() -> int:
+def peak_memory_mb() -> int:
     peak = max(
         resource.getrusage(who).ru_maxrss
         for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)

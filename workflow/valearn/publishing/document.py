@@ -174,4 +174,4 @@ class Document:
 
 
 def plain(spans: Sequence[Span]) -> str:
-    return "".join(span["text"] for span in spans).replace("\u00a0", " ")
+    return "".join(span["text"] for span in spans).replace("\u00a0", " ").replace("\n", " ")

@@ -12,6 +12,7 @@ from valearn.hierarchy.tables import (
     posterior_table,
     sampler_for,
 )
+from valearn.outcomes import with_own_groups
 from valearn.stages.job import Job
 from valearn.stages.modelling import study_of
 from valearn.stats.designs import design_for, own_terms, questions
@@ -38,7 +39,10 @@ def _by_visit(study: Study) -> Iterator[tuple[int, Study]]:
 
 
 def _effects(job: Job, view: View, sampler: Sampler, numbers: Numbers) -> Iterator[pd.DataFrame]:
-    variables, subjects = job.variables(), view.sessions.merge(job.subjects(), how="left")
+    subjects = view.sessions.merge(job.subjects(), how="left")
+    subjects, variables = with_own_groups(
+        job.settings["task"], view.variant, subjects, job.variables()
+    )
     for column, squared in questions(variables):
         with numbers.attempt(
             f"hierarchical.{view.variant}.{sampler.model.name}.effect.{column}{'2' * squared}"

@@ -3,6 +3,7 @@ from itertools import chain
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 from valearn.checks.predictions import Curves, Predictor, trialwise_tables
 from valearn.progress import Progress
@@ -24,11 +25,13 @@ def _aligned(streams: list[Iterator[pd.DataFrame]], keys: list[str]) -> Iterator
 
 
 def _summary(curves: pd.DataFrame) -> Result:
+    inside = curves["observed"].between(curves["low"], curves["high"]).sum()
     return Result(
-        "Observed learning curves against the central 95% of cohorts simulated from the fits",
+        "Observed learning curves against the central 95% of cohorts simulated from the fits; p is binomial, and takes the points as independent",
         int(curves["n"].max()),
         points=len(curves),
-        inside=curves["observed"].between(curves["low"], curves["high"]).sum(),
+        inside=inside,
+        p=special.bdtr(inside, len(curves), 0.95),
         rmse=np.sqrt(((curves["observed"] - curves["simulated"]) ** 2).mean()),
     )
 

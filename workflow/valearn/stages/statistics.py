@@ -1,4 +1,6 @@
-from valearn.outcomes import Fitted
+from dataclasses import replace
+
+from valearn.outcomes import Fitted, with_own_groups
 from valearn.stages.job import Job
 from valearn.stages.modelling import catalogue_of
 from valearn.stats.analysis import Analysis
@@ -28,7 +30,10 @@ def run(job: Job) -> None:
     ]
     others = others if job.settings.get("compare_likelihoods") else []
     for variant, model in analysed + [(other, model) for other in others for _, model in analysed]:
-        associations.relate(fitted.parameters(variant, model))
+        subjects, own = with_own_groups(task, variant, fitted.subjects, variables)
+        replace(associations, subjects=subjects, variables=own).relate(
+            fitted.parameters(variant, model)
+        )
 
     analysis = Analysis(
         job.settings, fitted, analysed, associations, main_visits(job.trials()), job.read

@@ -13,8 +13,7 @@ def parameter_recovery(doc: Document) -> None:
     doc.heading("Parameter recovery")
     for variant, model in results.analysed:
         ids = {
-            p.title.lower(): f"recovery.{variant}.{model.name}.{p.name}.pearson_r"
-            for p in model.parameters
+            p.title: f"recovery.{variant}.{model.name}.{p.name}.pearson_r" for p in model.parameters
         }
         each = listed(
             [f"{doc.number(id_, '.2f')} for {doc.given(title)}" for title, id_ in ids.items()]
@@ -67,13 +66,13 @@ def predictive_checks(doc: Document) -> None:
         )
         if f"{prefix}.inside" not in results:
             continue
-        close = results[f"{prefix}.inside"] >= 0.85 * results[f"{prefix}.points"]
+        close = not doc.is_significant(f"{prefix}.p")
         doc.paragraph(
             f"Of {doc.count(f'{prefix}.points')} observed points, {doc.count(f'{prefix}.inside')} lay within the 95% range of cohorts simulated from {title}, "
             f"with a root mean squared miss of {doc.number(f'{prefix}.rmse')}.",
-            "The model follows the data about as well as chance allows."
+            "That is no more misses than chance would give."
             if close
-            else "The model misses more than chance explains.",
+            else "That is more misses than chance would give.",
         )
         doc.figure(
             [f"predictive_check_{variant}_{model.name}"],

@@ -68,6 +68,9 @@ def comparison_tables(doc: Document, number: str | None = None) -> None:
             rows,
             number and number + "abcdef"[i] * (len(doc.results.variants) > 1),
         )
+
+
+def comparison_figure(doc: Document) -> None:
     doc.figure(["model_comparison"], "Paired differences in AIC, and random-effects selection.")
 
 
@@ -81,9 +84,9 @@ def _two_step(doc: Document, outcome: str, variable: str, term: str) -> list[str
         )
     else:
         prefix, estimate = (
-            (f"{outcome}.by.{variable}", "difference")
-            if variable in variables.groups
-            else (f"{outcome}.with.{variable}", "r")
+            (f"{outcome}.with.{variable}", "r")
+            if variable in variables.traits
+            else (f"{outcome}.by.{variable}", "difference")
         )
     return [doc.cell(f"{prefix}.{estimate}"), doc.cell(f"{prefix}.p", "p")]
 
@@ -121,9 +124,8 @@ def _effects(doc: Document, variant: str, model: Model) -> None:
                 *two_step,
             ]
         )
-        found += [f"{what} on {doc.given(titles[parameter].lower())}"] * doc.is_significant(
-            f"{prefix}.p"
-        )
+        found += [f"{what} on {doc.given(titles[parameter])}"] * doc.is_significant(f"{prefix}.p")
+    flagged = doc.unidentified(f"{variant}.{model.name}.{model.names[0]}.mean")
     doc.paragraph(
         f"With predictors inside the population model, these effects had intervals that exclude zero, with no correction for their number: {listed(found)}."
         if found
@@ -135,7 +137,7 @@ def _effects(doc: Document, variant: str, model: Model) -> None:
     doc.table(
         f"Effects on the population of {doc.given(results.fit_title(variant, model))}, per SD of the predictor or against the first group. "
         "They act on the logit of a bounded parameter's mean and on the log of a positive one's. The two-step "
-        "column holds the slope, group difference or Spearman ρ of the per-subject fits.",
+        f"column holds the slope, group difference or Spearman ρ of the per-subject fits ({flagged}).",
         ["Predictor", "Parameter", "Effect", "95% interval", "p", "Two-step", "p"],
         rows,
         text_columns=2,

@@ -2,7 +2,7 @@
 
 from valearn.modelling.declaration import Model
 from valearn.publishing.document import NONE, Document
-from valearn.publishing.sections.associations import predictor_name, trend_sentences, trend_table
+from valearn.publishing.sections.associations import predictor_name, trend_sentences
 from valearn.publishing.sections.models import selection_sentences
 from valearn.tasks.gonogo import TASK, TRIAL_TYPES
 from valearn.tasks.gonogo.supplement import supplement
@@ -45,7 +45,7 @@ def _level(doc: Document, name: str) -> str:
 
 def _trend(doc: Document, name: str) -> None:
     results = doc.results
-    with doc.trying(f"the trend of {doc.given(results.outcomes[name].label.lower())}"):
+    with doc.trying(f"the trend for {doc.given(results.outcomes[name].label)}"):
         doc.paragraph(trend_sentences(doc, results.outcomes[name]))
 
 
@@ -62,6 +62,9 @@ def _behaviour(doc: Document) -> None:
             f"{doc.number(f'accuracy_{name.lower()}.mean', '.2f')} on {name}" for name in types
         ]
         doc.paragraph(f"Mean accuracy was {listed(means)} trials.")
+    for name in [name for name in results.outcomes if name.startswith("accuracy_")]:
+        if f"{name}.trend.is_quadratic" in results:
+            doc.paragraph(trend_sentences(doc, results.outcomes[name]))
     doc.figure(
         ["figure2a_tickets", "figure2b_accuracy"],
         "Performance. (a) Tickets won; a line is the best regression with its 95% band. (b) Accuracy, mean ± SEM. Dark bars are the "
@@ -78,7 +81,6 @@ def _behaviour(doc: Document) -> None:
         "The Pavlovian performance bias; a line is the best regression with its 95% band.",
         "3",
     )
-    trend_table(doc, results.fitted.scores(), f"Behavioural scores against {predictor_name(doc)}.")
 
 
 def _quartile_table(doc: Document, variant: str, model: Model, number: str | None) -> None:
@@ -127,7 +129,7 @@ def _both_likelihoods(doc: Document) -> None:
                 ]
             )
             changed += [
-                f"the {kind} effect on {doc.given(parameter.title.lower())}"
+                f"the {kind} effect on {doc.given(parameter.title)}"
                 for kind, test in tests.items()
                 if len(
                     {
@@ -148,7 +150,7 @@ def _both_likelihoods(doc: Document) -> None:
         names = [TASK.variant_titles[variant].split()[0] for variant in (main, other)]
         header = [
             "Parameter",
-            *(f"{what}, {name}" for what in ("Median", "Linear p", "Squared p") for name in names),
+            *(f"{what},\n{name}" for what in ("Median", "Linear p", "Squared p") for name in names),
         ]
         doc.table(
             f"{doc.given(model.name)} under both likelihoods. The linear p is from the model with no squared term.",

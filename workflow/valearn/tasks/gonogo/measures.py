@@ -12,7 +12,7 @@ from valearn.tasks.gonogo import TRIAL_TYPES
 
 SCORES = {
     "tickets": "Tickets won",
-    **{f"accuracy_{name.lower()}": f"Accuracy, {name}" for name in TRIAL_TYPES},
+    **{f"accuracy_{name.lower()}": f"Accuracy on {name}" for name in TRIAL_TYPES},
     "performance_bias": "Pavlovian performance bias",
 }
 _MOST_PANELS = 12

@@ -2,7 +2,7 @@
 
 from valearn.publishing.document import Document
 from valearn.publishing.sections.associations import predictor_name
-from valearn.publishing.sections.models import comparison_tables
+from valearn.publishing.sections.models import comparison_figure, comparison_tables
 from valearn.tasks.gonogo import TASK
 from valearn.text import listed
 
@@ -126,12 +126,14 @@ def supplement(doc: Document) -> None:
         "S2",
     )
     _mixed_model(doc, "accuracy", "accuracy", "S1")
-    _mixed_model(doc, "log_rt", "log response time", "S4")
     doc.heading("Models in detail")
+    comparison_tables(doc, "S2")
     _parameters(doc)
     doc.figure(
         ["figureS4_all_models"],
         "Accuracy simulated from each model's fits, over the observed bars. Within a group the bars are GW, GAL, NGW and NGAL.",
         "S4",
     )
-    comparison_tables(doc, "S2")
+    comparison_figure(doc)
+    doc.heading("Response times")
+    _mixed_model(doc, "log_rt", "log response time", "S4")

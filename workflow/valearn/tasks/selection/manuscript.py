@@ -2,7 +2,11 @@
 
 from valearn.publishing.document import Document
 from valearn.publishing.sections.associations import predictor_name, trend_table
-from valearn.publishing.sections.models import comparison_tables, selection_sentences
+from valearn.publishing.sections.models import (
+    comparison_figure,
+    comparison_tables,
+    selection_sentences,
+)
 from valearn.tasks.selection import GROUPS, PAIRS, tables
 from valearn.tasks.selection.contrasts import QUESTIONNAIRES, SYSTEMS, other_traits
 from valearn.text import listed
@@ -224,6 +228,7 @@ def supplement(doc: Document) -> None:
     tables.follow_ups(doc)
     tables.normality(doc)
     comparison_tables(doc)
+    comparison_figure(doc)
     trend_table(
         doc,
         list(doc.results.outcomes.values()),

@@ -8,7 +8,7 @@ import pandas as pd
 
 from valearn.tables import sessions_of
 from valearn.tallies import equal_bins, holds, repetition, share
-from valearn.tasks.selection import PAIRS, SYMBOLS
+from valearn.tasks.selection import GROUPS, PAIRS, SYMBOLS
 from valearn.tasks.selection.slopes import logistic_slopes
 
 SCORES = {"accuracy": "Training accuracy", "select_a": "Select A", "reject_b": "Reject B"}
@@ -90,3 +90,9 @@ def conditions(trials: pd.DataFrame) -> pd.DataFrame:
             "measure": "Accuracy",
         }
     )
+
+
+def own_groups(subjects: pd.DataFrame, variant: str) -> dict[str, pd.Series]:
+    """Groups that the task itself defines. The test fit is left out: its choices define them."""
+    learners = subjects["group"].where(subjects["group"].isin(GROUPS))
+    return {"learners": learners} if variant == "train" and learners.notna().any() else {}

@@ -102,12 +102,6 @@ def simulate_cohort(
     rngs = [generator(settings["seed"], "selection cohort", name) for name in names]
     kinds = (np.arange(len(names)) % _SIZES.sum() >= _SIZES[0]).astype(int)
     pairs = list(zip(rngs, kinds, strict=True))
-    people = pd.DataFrame(
-        [
-            {"subject": name} | _person(*pair, settings)
-            for name, pair in zip(names, pairs, strict=True)
-        ]
-    )
     memory, habit = (
         np.array([_draw_parameters(rng, phase, kind) for rng, kind in pairs])
         for phase in _PARAMETERS
@@ -124,6 +118,13 @@ def simulate_cohort(
 
     p_left = trialwise(model, encoding.to_events(trials, "test"), habit)["p_first"]
     habitual = trials["left"].where(luck[reached, 2] < p_left, trials["right"])
-    return trials.assign(
-        choice=trials["choice"].where(holds(trials["phase"], "train"), habitual)
-    ), people
+    trials = trials.assign(choice=trials["choice"].where(holds(trials["phase"], "train"), habitual))
+
+    # Table 1 describes the groups that the test choices put people in.
+    groups = subject_measures(trials, settings)["group"]
+    kinds = np.where(groups == "tie", kinds, groups == "avoidance")
+    people = pd.DataFrame(
+        [_person(rng, kind, settings) for rng, kind in zip(rngs, kinds, strict=True)]
+    )
+    people.insert(0, "subject", np.array(names))
+    return trials, people

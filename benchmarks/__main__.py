@@ -1,0 +1,60 @@
+"""`./run bench`. docs/performance.md holds the current figures."""
+
+import argparse
+import os
+import secrets
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+_PARTS = {
+    "real": "the public cohorts, the hierarchical fit and ./run paper",
+    "engine": "fits and missed optima on simulated cohorts",
+    "fits": "the command up to the fits",
+    "chain": "every stage of the command",
+    "api": "every function of the API",
+    "errors": "coverage and false-positive rates (slow; only when named)",
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        "./run bench", description="All default parts take about half an hour."
+    )
+    parser.add_argument(
+        "parts",
+        nargs="*",
+        metavar="PART",
+        help="; ".join(f"{name}: {text}" for name, text in _PARTS.items()),
+    )
+    parser.add_argument("--sizes", type=int, nargs="+", default=[60, 1000, 10000], metavar="N")
+    parser.add_argument(
+        "--seed", type=int, default=secrets.randbelow(10**6), help="default: a new one"
+    )
+    options = parser.parse_args()
+    if unknown := set(options.parts) - set(_PARTS):
+        parser.error(f"unknown part: {', '.join(unknown)}")
+    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")  # before NumPy loads
+    from benchmarks import error_rates, speed
+    from valearn.errors import InputError
+    from valearn.progress import Progress
+
+    Progress.say = staticmethod(lambda line: None)
+    print(
+        f"Seed {options.seed}; {os.cpu_count()} cores. The baseline is timed on 61 subjects per cohort, and scaled."
+    )
+    with TemporaryDirectory() as folder:
+        bench = speed.Bench(options.seed, tuple(options.sizes), Path(folder))
+        for part in options.parts or list(_PARTS)[:-1]:
+            try:
+                if part == "errors":
+                    speed.show(
+                        "Error rates on simulated cohorts", error_rates.measure(options.seed)
+                    )
+                else:
+                    getattr(bench, part)()
+            except InputError as error:
+                print(f"\nSkipped '{part}': {error}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,128 @@
+"""The baseline: a hand-written numba likelihood under SciPy's L-BFGS-B, ten random starts,
+numeric gradients. It shares no code with the engine."""
+
+import math
+import time
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+import numba
+import numpy as np
+import pandas as pd
+from scipy.optimize import minimize
+
+STARTS = 10
+# For each of go bias, Pavlovian bias, reward and punishment sensitivity: its place, or -1.
+_GONOGO = {
+    "rw": (-1, -1, -1, -1),
+    "go": (2, -1, -1, -1),
+    "pav": (-1, 2, -1, -1),
+    "go_pav": (2, 3, -1, -1),
+    "rho": (-1, -1, 2, 2),
+    "go_rho": (2, -1, 3, 3),
+    "pav_rho": (-1, 2, 3, 3),
+    "go_pav_rho": (2, 3, 4, 4),
+    "go_pav_rho2": (2, 3, 4, 5),
+}
+_EDGE = 1e-6
+Array = np.ndarray
+
+
+@numba.njit
+def _gonogo_loss(x: Array, places: Array, cue: Array, go: Array, outcome: Array) -> float:
+    alpha, lapse = x[0], x[1]
+    bias = x[places[0]] if places[0] > 0 else 0.0
+    pav = x[places[1]] if places[1] > 0 else 0.0
+    gain, loss = (x[places[2]], x[places[3]]) if places[2] > 0 else (1.0, 1.0)
+    q, v, total = np.zeros((cue.max() + 1, 2)), np.zeros(cue.max() + 1), 0.0
+    for t in range(len(cue)):
+        s, a = cue[t], go[t]
+        p = (1 - lapse) / (1 + math.exp(q[s, 0] - q[s, 1] - bias - pav * v[s])) + lapse / 2
+        total -= math.log(p if a else 1 - p)
+        reward = outcome[t] * (gain if outcome[t] > 0 else loss)
+        q[s, a] += alpha * (reward - q[s, a])
+        v[s] += alpha * (reward - v[s])
+    for i in range(len(x)):
+        if i < 2:
+            total -= 0.1 * math.log(x[i] * (1 - x[i])) + math.lgamma(2.2) - 2 * math.lgamma(1.1)
+        elif i == places[0]:
+            total += x[i] ** 2 / 2 + math.log(2 * math.pi) / 2
+        else:
+            total -= math.log(x[i] / 9) - x[i] / 3
+    return total
+
+
+@numba.njit
+def _selection_loss(x: Array, chosen: Array, other: Array, reward: Array, scored: Array) -> float:
+    q, total = np.full(6, 0.5), 0.0
+    for t in range(len(chosen)):
+        if scored[t]:
+            total += math.log1p(math.exp((q[other[t]] - q[chosen[t]]) / x[-1]))
+        if reward[t] >= 0:
+            q[chosen[t]] += (x[0] if reward[t] else x[-2]) * (reward[t] - q[chosen[t]])
+    return total
+
+
+class _Problem(NamedTuple):
+    keys: dict[str, str]
+    loss: Callable[..., float]
+    data: tuple[Array, ...]
+    bounds: list[tuple[float | None, float | None]]
+    starts: Array
+
+
+def _gonogo_problems(trials: pd.DataFrame, rng: np.random.Generator) -> Iterator[_Problem]:
+    data = (
+        pd.factorize(trials["cue"])[0],
+        (trials["response"] == "go").to_numpy(int),
+        trials["outcome"].to_numpy(float),
+    )
+    for model, places in _GONOGO.items():
+        k = max(1, *places) + 1
+        bounds: list[Any] = [(_EDGE, 1 - _EDGE)] * 2 + [(_EDGE, None)] * (k - 2)
+        starts = np.hstack([rng.random((STARTS, 2)), rng.gamma(2, 3, (STARTS, k - 2))])
+        if places[0] > 0:
+            bounds[2], starts[:, 2] = (None, None), rng.standard_normal(STARTS)
+        yield _Problem({"model": model}, _gonogo_loss, (np.array(places), *data), bounds, starts)
+
+
+def _selection_problems(trials: pd.DataFrame, rng: np.random.Generator) -> Iterator[_Problem]:
+    for phase in ("train", "test"):
+        own = trials if phase == "test" else trials[trials["phase"] == "train"]
+        left, right, chosen = (
+            np.array([ord(s) - ord("A") for s in own[c]]) for c in ("left", "right", "choice")
+        )
+        data = (
+            chosen,
+            left + right - chosen,
+            own["reward"].fillna(-1).to_numpy(int),
+            (own["phase"] == phase).to_numpy(),
+        )
+        for rates, model in enumerate(("one_rate", "two_rate") if data[-1].any() else (), 1):
+            starts = np.hstack([rng.random((STARTS, rates)), rng.uniform(0.01, 1, (STARTS, 1))])
+            yield _Problem(
+                {"phase": phase, "model": model},
+                _selection_loss,
+                data,
+                [*[(0, 1)] * rates, (0.01, 10)],
+                starts,
+            )
+
+
+def fit(trials: pd.DataFrame, seed: int) -> tuple[pd.DataFrame, float]:
+    """Each subject's best objective under each model, and the seconds spent optimising."""
+    problems, rng = (
+        _gonogo_problems if "cue" in trials else _selection_problems,
+        np.random.default_rng(seed),
+    )
+    rows, seconds = [], 0.0
+    for subject, own in trials.groupby("subject", observed=True):
+        for keys, loss, data, bounds, starts in problems(own, rng):
+            loss(starts[0], *data)  # compiling is not timed
+            began = time.perf_counter()
+            best = min(
+                minimize(loss, x, data, method="L-BFGS-B", bounds=bounds).fun for x in starts
+            )
+            seconds += time.perf_counter() - began
+            rows.append({"subject": subject, **keys, "baseline": best})
+    return pd.DataFrame(rows), seconds

@@ -1,0 +1,114 @@
+"""Do intervals cover, and do tests reject, as often as they claim? The tests use small runs."""
+
+import numpy as np
+import pandas as pd
+from scipy.stats import ttest_ind
+
+import valearn
+from valearn.checks.recovery import simulate_like
+from valearn.cohorts.cohort import checked_settings
+from valearn.fitting.engine import Engine
+from valearn.fitting.estimates import fit_events
+from valearn.hierarchy.effects import population_effects
+from valearn.hierarchy.sampler import Sampler
+from valearn.stats.designs import design_for
+from valearn.study import Study
+from valearn.tasks.selection import GROUPS
+from valearn.tasks.selection.calibration import null_pool
+from valearn.tasks.selection.findings import null_for
+from valearn.tasks.selection.measures import subject_measures
+
+
+def _learnt_population(
+    trials: pd.DataFrame, size: int, seed: int
+) -> tuple[np.ndarray, np.ndarray, Sampler]:
+    """True parameters resampled from the cohort's fits, their MAP estimates, and the sampler."""
+    study = Study(checked_settings("gonogo", {"seed": seed}), trials)
+    (view,), model = study.views(), study.catalogue.get("go_pav_rho", "printed")
+    fitted = fit_events(Engine.on(view.events), model, "printed")[model.names].to_numpy()
+    true, engine = simulate_like(view, model, fitted, size, "error rates", 1)
+    estimates = fit_events(engine, model, "printed")[model.names].to_numpy()
+    return (
+        true,
+        estimates,
+        Sampler(engine.events, model, estimates, [*map(str, range(size))], seed).learn(),
+    )
+
+
+def shrinkage(trials: pd.DataFrame, seed: int, size: int = 400) -> dict[str, float]:
+    true, estimates, sampler = _learnt_population(trials, size, seed)
+    found = sampler.posteriors()
+    mean, low, high = (
+        found[[f"{name}.{part}" for name in sampler.model.names]].to_numpy()
+        for part in ("mean", "q05", "q95")
+    )
+    relative = np.sqrt(((mean - true) ** 2).mean(axis=0) / ((estimates - true) ** 2).mean(axis=0))
+    return {
+        "RMSE relative to MAP": relative.mean(),
+        "coverage of 90% intervals": ((low <= true) & (true <= high)).mean(),
+    }
+
+
+def null_age_effects(trials: pd.DataFrame, seed: int, size: int = 61) -> dict[str, float]:
+    """The share of the five parameters with a significant effect of an age that has none."""
+    sampler = _learnt_population(trials, size, seed)[2]
+    ages, shares = pd.DataFrame({"age": np.random.default_rng(seed).uniform(8, 26, size)}), {}
+    for term in ("age", "age2"):
+        effects = population_effects(sampler, design_for(ages, "age", [], squared=term == "age2"))
+        shares[f"false positives, {term}"] = (
+            effects.loc[effects["term"] == term, "p"] < 0.05
+        ).mean()
+    return shares
+
+
+def null_group_by_rate(
+    trials: pd.DataFrame, fits: pd.DataFrame, seed: int, size: int, pool: int = 2000
+) -> dict[str, float]:
+    """One cohort of single-rate learners, with parameters from the fits to either phase."""
+    settings, rng = checked_settings("selection", {"seed": seed}), np.random.default_rng(seed)
+    study = Study(settings, trials)
+    view, (one_rate, two_rate) = (
+        study.views()[-1],
+        (study.catalogue.get(name, "test") for name in ("one_rate", "two_rate")),
+    )
+    who = rng.integers(len(view.events), size=size)
+    source = fits[(fits["model"] == "one_rate") & (fits["phase"] == ("train", "test")[seed % 2])]
+    events = view.simulate_new(
+        one_rate, who, view.sessions.merge(source)[one_rate.names].to_numpy()[who], rng
+    )
+    cohort = view.as_trials(who, events, [*map(str, range(size))])
+    group, rates = (
+        subject_measures(cohort, settings)["group"],
+        fit_events(Engine.on(events), two_rate, "test"),
+    )
+    test = ttest_ind(
+        *((rates["alpha_approach"] - rates["alpha_avoid"])[group == name] for name in GROUPS)
+    )
+    null = null_for(group.isin(GROUPS).sum(), null_pool(Study(settings, cohort), pool), seed)
+    return {"the paper's test": test.pvalue < 0.05, "calibrated": null.p(test.statistic) < 0.05}
+
+
+def measure(seed: int, cohorts: int = 400) -> list[dict[str, object]]:
+    raab, selection = valearn.read("raab2020").trials, valearn.read("ds003474").trials
+    fits, seeds = valearn.fit(selection), range(seed, seed + cohorts)
+    runs = {
+        "hierarchical, 400 subjects": [shrinkage(raab, each) for each in seeds[:20]],
+        "hierarchical, 61 subjects": [null_age_effects(raab, each) for each in seeds],
+        **{
+            f"Group x rate, {n} null subjects": [
+                null_group_by_rate(selection, fits, each, n) for each in seeds
+            ]
+            for n in (34, 120)
+        },
+    }
+    return [
+        {
+            "simulation": name,
+            "cohorts": len(rows),
+            "measure": column,
+            "mean": f"{values.mean():.3f}",
+            "SE": f"{values.sem():.3f}",
+        }
+        for name, rows in runs.items()
+        for column, values in pd.DataFrame(rows).astype(float).items()
+    ]

@@ -1,0 +1,54 @@
+"""Slow, literal likelihoods, written from the papers and sharing nothing with the package."""
+
+import math
+from collections import defaultdict
+
+from scipy import stats
+
+
+def gonogo_nll(p, trials, authors_code=False):
+    q, w, v, total = defaultdict(float), defaultdict(float), defaultdict(float), 0.0
+
+    def rate(error):
+        return (
+            p["alpha"] if "alpha" in p else p["alpha_positive" if error > 0 else "alpha_negative"]
+        )
+
+    def weight(cue, action):
+        pi = p.get("pav_bias", p.get("approach_bias" if v[cue] > 0 else "avoidance_bias", 0))
+        return q[cue, action] + (p.get("go_bias", 0) + pi * v[cue]) * (action == "go")
+
+    for cue, action, outcome in trials[["cue", "response", "outcome"]].to_numpy():
+        odds = {a: math.exp(w[cue, a] if authors_code else weight(cue, a)) for a in ("go", "nogo")}
+        total -= math.log(odds[action] / sum(odds.values()) * (1 - p["lapse"]) + p["lapse"] / 2)
+        reward = outcome * p.get("rho", p.get("rho_reward" if outcome > 0 else "rho_punishment", 1))
+        q[cue, action] += rate(reward - q[cue, action]) * (reward - q[cue, action])
+        v[cue] += rate(reward - v[cue]) * (reward - v[cue])
+        w[cue, action] = weight(cue, action)
+    return total
+
+
+def gonogo_log_prior(p):
+    def density(name, x):
+        if name == "go_bias":
+            return stats.norm.logpdf(x)
+        if name.startswith(("alpha", "lapse")):
+            return stats.beta.logpdf(x, 1.1, 1.1)
+        return stats.gamma.logpdf(x, 2, scale=3)
+
+    return sum(density(name, x) for name, x in p.items())
+
+
+def selection_nll(p, trials, scored_phase):
+    q, total = defaultdict(lambda: 0.5), 0.0
+    for phase, left, right, choice, reward in trials[
+        ["phase", "left", "right", "choice", "reward"]
+    ].to_numpy():
+        if phase == scored_phase:
+            odds = {symbol: math.exp(q[symbol] / p["beta"]) for symbol in (left, right)}
+            total -= math.log(odds[choice] / sum(odds.values()))
+        if phase == "train":
+            error = reward - q[choice]
+            q[choice] += p.get("alpha_approach", p.get("alpha")) * max(error, 0)
+            q[choice] += p.get("alpha_avoid", p.get("alpha")) * min(error, 0)
+    return total

@@ -1,0 +1,241 @@
+import numpy as np
+import pandas as pd
+import plain
+import pytest
+from helpers import ROOT, first_subjects
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.optimize import minimize
+
+import valearn
+from benchmarks import baseline
+from valearn.cohorts.cohort import checked_settings
+from valearn.fitting import compiler
+from valearn.fitting.engine import Engine
+from valearn.modelling.catalogue import load_model_file
+from valearn.modelling.replay import trialwise
+from valearn.study import Study
+from valearn.tasks.gonogo.models import LAYOUT, built_in
+
+GONOGO = [
+    (name, likelihood)
+    for name in built_in("printed", {})
+    for likelihood in ("printed", "authors_code")
+]
+SELECTION = [(name, phase) for name in ("one_rate", "two_rate") for phase in ("train", "test")]
+seeds = st.integers(0, 2**32)
+
+
+def random_gonogo(rng):
+    n = rng.integers(1, 120)
+    cue = rng.integers(rng.integers(1, 9), size=n)
+    outcome = rng.integers(2, size=n) - cue % 2
+    return pd.DataFrame(
+        {"subject": "s", "cue": cue, "response": rng.choice(["go", "nogo"], n), "outcome": outcome}
+    )
+
+
+def random_selection(rng):
+    n = rng.integers(2, 150)
+    shown = np.array([rng.choice(list("ABCDEF"), 2, replace=False) for _ in range(n)])
+    training = np.arange(n) < rng.integers(1, n)
+    return pd.DataFrame(
+        {
+            "subject": "s",
+            "phase": np.where(training, "train", "test"),
+            "left": shown[:, 0],
+            "right": shown[:, 1],
+            "choice": shown[np.arange(n), rng.integers(2, size=n)],
+            "reward": np.where(training, rng.integers(2, size=n), np.nan),
+        }
+    )
+
+
+def prepared(name, variant, seed, own=()):
+    """Random trials, their engine, the model, and a random point on the search scale."""
+    rng, selection = np.random.default_rng(seed), variant in ("train", "test")
+    trials = random_selection(rng) if selection else random_gonogo(rng)
+    settings = (
+        checked_settings("selection", {})
+        if selection
+        else checked_settings("gonogo", {"likelihood": variant})
+    )
+    study = Study(settings, trials, own)
+    view, model = (
+        next(v for v in study.views() if v.variant == variant),
+        study.catalogue.get(name, variant),
+    )
+    point = np.array([rng.uniform(*p.start_box) for p in model.parameters])
+    return trials, Engine.on(view.events), model, point
+
+
+@pytest.mark.parametrize(("name", "variant"), GONOGO + SELECTION)
+@given(seed=seeds)
+def test_compiled_and_replayed_likelihoods_match_plain_python(name, variant, seed):
+    trials, engine, model, point = prepared(name, variant, seed)
+    values = {p.name: p.from_search(u) for p, u in zip(model.parameters, point, strict=True)}
+    if model.task == "gonogo":
+        nll, prior = (
+            plain.gonogo_nll(values, trials, variant == "authors_code"),
+            plain.gonogo_log_prior(values),
+        )
+    else:
+        nll, prior = plain.selection_nll(values, trials, variant), 0
+    assert engine.evaluate(model, point[None, None])[0, 0] == pytest.approx(
+        [-nll, nll - prior], rel=1e-10
+    )
+    chances = trialwise(model, engine.events, np.array([list(values.values())]))["p_choice"][
+        engine.events.scored
+    ]
+    if chances.min() > 1e-6:  # below that, 1 - p has lost its digits
+        assert -np.log(chances).sum() == pytest.approx(nll, rel=1e-8)
+
+
+def assert_derivatives_match_differences(engine, model, point):
+    k, step = len(point), 1e-5
+    points = np.vstack([point, point + step * np.eye(k), point - step * np.eye(k)])
+    found = engine.evaluate(model, points[None], order=2)[0]
+    differences = (found[1 : k + 1] - found[k + 1 :]) / (2 * step)
+    assert found[0, 2 : 2 + k] == pytest.approx(differences[:, 1], rel=1e-5, abs=1e-6)
+    assert found[0, 2 + k :] == pytest.approx(
+        differences[:, 2 : 2 + k][np.triu_indices(k)], rel=1e-5, abs=1e-6
+    )
+
+
+@pytest.mark.parametrize(("name", "variant"), GONOGO + SELECTION)
+def test_gradient_and_hessian_match_finite_differences(name, variant):
+    for seed in range(4):
+        assert_derivatives_match_differences(*prepared(name, variant, seed)[1:])
+
+
+def test_every_operation_open_to_users_has_exact_derivatives():
+    def choose(p, trial):
+        gain = valearn.log(1 + p.a**2) * abs(trial.cue.q - 0.1) / (1 + valearn.exp(-p.b)) + 2**p.b
+        return valearn.softmax(
+            gain + trial.memory.last * p.b,
+            p.a**1.5,
+            lapse=0.3 * valearn.logistic(p.b * trial.cue.q),
+        )
+
+    def learn(p, trial):
+        trial.cue.q = valearn.where(trial.cue.q <= 0, p.a, 0.5 * p.a) * (
+            trial.outcome - trial.cue.q
+        )
+        trial.memory.last = p.a * trial.memory.last - trial.go
+
+    parameters = [valearn.Parameter("a", 0, 1), valearn.Parameter("b")]
+    own = valearn.Model("odd", "gonogo", parameters, {"q": 0.2}, choose, learn, memory={"last": 0})
+    for seed in range(5):
+        _, engine, model, point = prepared("odd", "printed", seed, [own])
+        assert_derivatives_match_differences(engine, model, point)
+        values = np.array([[p.from_search(u) for p, u in zip(parameters, point, strict=True)]])
+        replayed = np.log(trialwise(model, engine.events, values)["p_choice"]).sum()
+        assert engine.log_likelihood(model, values[None])[0, 0] == pytest.approx(
+            replayed, rel=1e-10
+        )
+
+
+@pytest.mark.parametrize("task", ["gonogo", "selection"])
+def test_no_fit_is_worse_than_scipys(task, request):
+    trials = first_subjects(request.getfixturevalue(task).trials, 6)
+    both = valearn.fit(trials).merge(baseline.fit(trials, seed=1)[0])
+    excess = both["neg_log_posterior"] - both["baseline"]
+    assert excess.max() < 1e-6
+    assert (excess.abs() < 1e-3).mean() > 0.6  # so the two do minimise the same thing
+    assert both["converged"].all()
+
+
+def test_scipy_cannot_move_an_optimum(gonogo):
+    trials, names = (
+        first_subjects(gonogo.trials, 1),
+        ["alpha", "lapse", "go_bias", "pav_bias", "rho"],
+    )
+    ours = valearn.fit(trials, ["go_pav_rho"], likelihood="authors_code")[names].to_numpy()[0]
+
+    def loss(x):
+        values = dict(zip(names, x, strict=True))
+        return plain.gonogo_nll(values, trials, True) - plain.gonogo_log_prior(values)
+
+    polished = minimize(
+        loss,
+        ours * 1.01,
+        method="Nelder-Mead",
+        options={"xatol": 1e-7, "fatol": 1e-12, "maxiter": 3000},
+    )
+    assert ours == pytest.approx(polished.x, abs=1e-5)
+
+
+@pytest.mark.parametrize("task", ["gonogo", "selection"])
+def test_a_fit_depends_on_no_other_subject_and_not_on_threads(task, request):
+    trials = request.getfixturevalue(task).trials
+    everyone = valearn.fit(trials)
+    some = trials[trials["subject"].isin(["sim031", "sim002", "sim017"])].sample(
+        frac=1, random_state=0
+    )
+    alone = valearn.fit(some, threads=3)
+    expected = everyone[everyone["subject"].isin(alone["subject"])].reset_index(drop=True)
+    pd.testing.assert_frame_equal(alone, expected, check_exact=True, check_dtype=False)
+
+
+def test_a_random_responder_is_flagged_and_a_bound_is_named(selection):
+    design = first_subjects(selection.trials, 12)
+    guessing = valearn.fit(valearn.simulate(design, "random", {}), ["two_rate"])
+    assert guessing["unidentified"].mean() > 0.8
+    at_bound = guessing[guessing["beta"] == 10]
+    assert len(at_bound)
+    assert at_bound["on_bound"].all()
+    assert at_bound["bounds_reached"].str.contains("beta").all()
+
+
+def test_the_compile_cache_follows_a_changed_prior_and_survives_damage(
+    gonogo, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(compiler, "cache_folder", lambda name: tmp_path)
+    trials = first_subjects(gonogo.trials, 2)
+    wide, narrow = (
+        valearn.fit(trials, ["go"], parameters={"go_bias": {"prior": {"normal": [0, sd]}}})
+        for sd in (1.5, 0.001)
+    )
+    assert narrow["go_bias"].abs().max() < 1e-3 < wide["go_bias"].abs().max()
+    for stored in tmp_path.iterdir():
+        stored.write_bytes(stored.read_bytes()[:-9])
+    compiler.compile_kernel.cache_clear()
+    pd.testing.assert_frame_equal(
+        valearn.fit(trials, ["go"], parameters={"go_bias": {"prior": {"normal": [0, 1.5]}}}), wide
+    )
+
+
+def test_the_documented_model_recovers_its_own_parameter(gonogo):
+    (model,) = load_model_file(ROOT / "docs" / "sticky.py")
+    trials = valearn.simulate(gonogo.trials, model, {"alpha": 0.3, "rho": 3, "stickiness": 1.2})
+    fits = valearn.fit(trials, ["rho", model])
+    assert fits["stickiness"].median() == pytest.approx(1.2, abs=0.2)
+    assert valearn.compare(fits).query("selected")["model"].item() == model.name
+
+
+@pytest.mark.parametrize(
+    ("choose", "message"),
+    [
+        (lambda p, t: valearn.softmax(p.a if p.a > 0 else 0, 0), "where"),
+        (lambda p, t: valearn.softmax(np.exp(p.a), 0), "not those of math or numpy"),
+        (lambda p, t: valearn.softmax(t.cue.qq, 0), "Did you mean 'q'"),
+        (lambda p, t: p.a, "must return"),
+    ],
+)
+def test_a_faulty_model_gets_a_remedy(choose, message):
+    model = valearn.Model(
+        "m", "gonogo", [valearn.Parameter("a")], {"q": 0}, choose, lambda p, t: None
+    )
+    with pytest.raises(valearn.InputError, match=message):
+        compiler.compile_kernel(model, LAYOUT, 2)
+
+
+def test_a_model_that_is_nowhere_finite_is_refused(gonogo):
+    def choose(p, trial):
+        return valearn.softmax(valearn.log(-p.a - 1), 0)
+
+    model = valearn.Model(
+        "m", "gonogo", [valearn.Parameter("a", 0, 1)], {}, choose, lambda p, t: None
+    )
+    with pytest.raises(valearn.InputError, match="no finite likelihood"):
+        valearn.fit(first_subjects(gonogo.trials, 1), [model])

@@ -1,0 +1,161 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import plain
+import pytest
+from helpers import first_subjects
+from scipy import signal, special, stats
+
+import valearn
+from benchmarks.error_rates import null_age_effects, shrinkage
+from valearn.cohorts.cohort import checked_settings
+from valearn.hierarchy.effects import population_effects
+from valearn.hierarchy.families import family_of
+from valearn.hierarchy.population import Population, _evaluate, statistics_of
+from valearn.hierarchy.tables import sampler_for
+from valearn.stats.designs import design_for
+from valearn.study import Study
+
+
+def sampler_of(trials, model):
+    own = [] if isinstance(model, str) else [model]
+    study = Study(checked_settings("gonogo", {}), trials, own)
+    return sampler_for(
+        study.views()[0], study.catalogue.get(own[0].name if own else model, "printed"), 1
+    )
+
+
+def assert_matches_grid(found, name, grid, density):
+    """Within about four Monte Carlo errors of a posterior computed on a grid."""
+    weights = density / density.sum()
+    mean, error = weights @ grid, 4 / np.sqrt(found["ess"])
+    assert found[f"{name}.mean"] == pytest.approx(
+        mean, abs=error * np.sqrt(weights @ (grid - mean) ** 2)
+    )
+    for label, level in (("q05", 0.05), ("q95", 0.95)):
+        below = np.interp(found[f"{name}.{label}"], grid, weights.cumsum() - weights / 2)
+        assert below == pytest.approx(level, abs=error * np.sqrt(0.05 * 0.95))
+
+
+def test_families_are_the_distributions_they_claim_to_be():
+    cases = {
+        valearn.Parameter("a", 1, 3): lambda a, b: stats.beta(a, b, 1, 2),
+        valearn.Parameter("b", 0): lambda a, b: stats.gamma(a, scale=1 / b),
+        valearn.Parameter("c"): lambda a, b: stats.norm(a / b, b**-0.5),
+    }
+    z = np.linspace(-2, 2, 9)
+    for parameter, scipys in cases.items():
+        family = family_of(parameter)
+        population = Population([family], np.array([[0.4, 0.7]]))
+        natural = population.terms(np.ones((1, 1)))[0]
+        theirs, stretch = (
+            scipys(*natural[0, :2]),
+            (family.value(z + 1e-6) - family.value(z - 1e-6)) / 2e-6,
+        )
+        assert np.exp(population.log_density(statistics_of([family], z[:, None]))) == pytest.approx(
+            theirs.pdf(family.value(z)) * stretch
+        )
+        assert (
+            stats.kstest(
+                family.value(population.draw(np.random.default_rng(0), 5000, natural)[:, 0]),
+                theirs.cdf,
+            ).pvalue
+            > 0.001
+        )
+
+
+def test_posteriors_and_evidence_match_a_grid_over_the_plain_likelihood(gonogo):
+    design = first_subjects(gonogo.trials, 30).query("trial <= 60")
+    rng = np.random.default_rng(0)
+    true = pd.DataFrame(
+        {
+            "subject": design["subject"].unique(),
+            "alpha": rng.beta(3, 3, 30),
+            "lapse": rng.beta(3, 6, 30),
+        }
+    )
+    trials = valearn.simulate(design, "rw", true)
+    sampler, grid = sampler_of(trials, "rw"), (np.arange(50) + 0.5) / 50
+    found, shapes = sampler.posteriors(), sampler.population.terms(np.ones((1, 1)))[0, :, :2]
+    prior = np.outer(*(np.diff(stats.beta.cdf(np.arange(51) / 50, *pair)) for pair in shapes))
+    for number, (_, own) in enumerate(first_subjects(trials, 2).groupby("subject", observed=True)):
+        joint = prior * np.exp(
+            [[-plain.gonogo_nll({"alpha": a, "lapse": b}, own) for b in grid] for a in grid]
+        )
+        assert found["log_evidence"][number] == pytest.approx(np.log(joint.sum()), abs=0.08)
+        assert_matches_grid(found.iloc[number], "alpha", grid, joint.sum(axis=1))
+        assert_matches_grid(found.iloc[number], "lapse", grid, joint.sum(axis=0))
+
+
+def test_a_posterior_with_two_modes(gonogo):
+    # Choices depend on x squared, but for a small tilt, so x and -x are both plausible.
+    def choose(p, trial):
+        return valearn.softmax(p.x * p.x + 0.1 * p.x, 1)
+
+    model = valearn.Model(
+        "twin", "gonogo", [valearn.Parameter("x")], {}, choose, lambda p, trial: None
+    )
+    design = first_subjects(gonogo.trials, 20)
+    true = pd.DataFrame({"subject": design["subject"].unique(), "x": np.linspace(-1.6, 1.6, 20)})
+    trials = valearn.simulate(design, model, true)
+    sampler, grid = sampler_of(trials, model), np.linspace(-4, 4, 4001)
+    found, (location, log_precision) = sampler.posteriors(), sampler.population.coefficients[0]
+    with_two_modes = 0
+    for number, (_, own) in enumerate(trials.groupby("subject", observed=True)):
+        likelihood = stats.binom.pmf(
+            (own["response"] == "go").sum(), len(own), special.expit(grid**2 + 0.1 * grid - 1)
+        )
+        density = likelihood * stats.norm.pdf(grid, location, np.exp(-log_precision / 2))
+        with_two_modes += len(signal.find_peaks(density / density.max(), prominence=0.05)[0]) == 2
+        assert_matches_grid(found.iloc[number], "x", grid, density)
+    assert with_two_modes >= 5
+
+
+def test_the_marginal_likelihoods_derivatives_match_differences(gonogo):
+    sampler = sampler_of(first_subjects(gonogo.trials, 8), "go_rho")
+    design = np.column_stack([np.ones(8), np.linspace(-1, 1, 8)])
+    start = replace(
+        sampler.population, coefficients=np.insert(sampler.population.coefficients, 1, 0.1, axis=1)
+    )
+    here = _evaluate(start, design, sampler.draws)
+    for i, nudge in enumerate(1e-3 * np.eye(12).reshape(12, 4, 3)):
+        up, down = (
+            _evaluate(replace(start, coefficients=start.coefficients + n), design, sampler.draws)
+            for n in (nudge, -nudge)
+        )
+        assert here.scores[:, i].sum() == pytest.approx(
+            (up.log_evidence - down.log_evidence) / 2e-3, abs=1e-3
+        )
+        assert here.information[i] == pytest.approx(
+            (down.scores - up.scores).sum(axis=0) / 2e-3, abs=1e-3
+        )
+
+
+def test_a_true_effect_is_found_at_its_size(gonogo):
+    design = design_for(gonogo.subjects, "age", [])
+    bias = 0.5 * design["age"] + np.random.default_rng(0).normal(0, 0.3, 61)
+    trials = valearn.simulate(
+        gonogo.trials, "go", gonogo.subjects.assign(alpha=0.3, lapse=0.1, go_bias=bias)
+    )
+    effect = (
+        population_effects(sampler_of(trials, "go"), design)
+        .query("parameter == 'go_bias' and term == 'age'")
+        .iloc[0]
+    )
+    assert 0.25 < effect["low"] < 0.5 < effect["high"] < 0.75
+
+
+def test_estimates_beat_map_and_intervals_cover(public):
+    found = pd.DataFrame([shrinkage(public("raab2020").trials, seed) for seed in range(3)]).mean()
+    assert found["RMSE relative to MAP"] <= 0.87
+    assert 0.85 <= found["coverage of 90% intervals"] <= 0.95
+
+
+def test_an_age_with_no_effect_is_rarely_significant(gonogo):
+    rate = (
+        pd.DataFrame([null_age_effects(gonogo.trials, seed, size=40) for seed in range(20)])
+        .mean()
+        .mean()
+    )
+    assert 0.005 <= rate <= 0.10  # 5%, give or take three standard errors of 200 tests

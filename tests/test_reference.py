@@ -1,0 +1,105 @@
+"""The public cohorts, against values computed without this package."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.io import loadmat
+
+import valearn
+from valearn.audit.checks import Audit
+from valearn.cohorts.yaml_file import read_shipped
+from valearn.stats.anova import mixed_anova
+
+AUTHORS = "raab2020/data/computational_model_fits"
+
+
+@pytest.mark.parametrize(("cohort", "count"), [("raab2020", 1098), ("ds003474", 488), ("sro", 604)])
+def test_every_fit_matches(cohort, count, public, reference):
+    expected, both = (
+        reference(f"{cohort}_fits"),
+        {"compare_likelihoods": True} if cohort == "raab2020" else {},
+    )
+    fits = expected.iloc[:, :3].merge(valearn.fit(public(cohort).trials, **both))
+    assert len(fits) == count
+    assert fits["converged"].all()
+    for column in {"n_trials", "neg_log_posterior", "neg_log_likelihood", "nll_at_fixed"} & set(
+        expected
+    ):
+        assert fits[column].to_numpy() == pytest.approx(expected[column].to_numpy(), abs=1e-3), (
+            column
+        )
+    for column in {"at_chance", "on_bound"} & set(expected):
+        assert (fits[column] == expected[column]).all()
+
+
+@pytest.mark.parametrize("cohort", ["raab2020", "ds003474", "sro"])
+def test_subject_measures_match(cohort, public, reference):
+    expected = reference(f"{cohort}_subjects")
+    ours = public(cohort).subjects[list(expected)]
+    pd.testing.assert_frame_equal(ours, expected, check_dtype=False, atol=1e-7, rtol=0)
+
+
+def test_the_authors_log_likelihoods_come_from_their_code_and_not_from_eq_3(public, mirror):
+    data = public("raab2020")
+    theirs = pd.read_csv(mirror / AUTHORS / "Fit_n61_BestModel_GoPavRewSens_prior.csv")
+    names = {
+        "squashedSoftmax": "lapse",
+        "GoBias": "go_bias",
+        "PavBias": "pav_bias",
+        "RewSens": "rho",
+    }
+    parameters = theirs.rename(columns=names).assign(subject=data.subjects["subject"])  # by rank
+
+    def largest_error(likelihood):
+        values = valearn.trialwise(data.trials, "go_pav_rho", parameters, likelihood=likelihood)
+        ours = -np.log(values["p_choice"]).groupby(values["subject"], observed=True).sum()
+        return np.abs(ours.to_numpy() - theirs["LL"]).max()
+
+    assert largest_error("authors_code") < 1e-6
+    assert largest_error("printed") == pytest.approx(72.7, abs=0.05)
+
+
+def test_two_rate_models_give_the_authors_aic(public, mirror):
+    theirs = loadmat(mirror / AUTHORS / "Fits_n61_infinite_priors.mat", simplify_cells=True)[
+        "modelComparison"
+    ]["aic"]
+    order = ["rw", "go", "pav", "go_pav", "go_pav_rho", "go_pav_rho2", "rho", "go_rho", "pav_rho"]
+    fits = valearn.fit(
+        public("raab2020").trials, [f"{name}_alpha2" for name in order], likelihood="authors_code"
+    )
+    ours = fits["aic"].to_numpy().reshape(9, 61).T
+    # Their optimiser stops at a worse optimum for a few subjects.
+    assert (np.abs(ours - theirs[:, 9:]) < 0.01).mean() > 0.98
+    assert np.median(ours[:, order.index("rho")]) == pytest.approx(158.80, abs=0.005)
+
+
+def test_mixed_anova_matches_afex(public):
+    subjects = public("ds003474").subjects
+    group = subjects["group"].where(subjects["group"].isin(["approach", "avoidance"]))
+    found = mixed_anova(subjects[["select_a", "reject_b"]], group)
+    assert [effect["F"] for effect in found.values()] == pytest.approx(
+        [0.124976, 0.302034, 231.495951], abs=1e-6
+    )
+    assert {(effect["df1"], effect["df2"]) for effect in found.values()} == {(1, 118)}
+
+
+def test_ds003474_blocks_follow_its_markers(public):
+    training = public("ds003474").trials.query("phase == 'train'")
+    assert len(training) == 27993
+    assert training.groupby(["subject", "block"], observed=True).size().max() == 60
+
+
+def test_the_audit_agrees_with_independent_arithmetic(reference):
+    ours = pd.DataFrame(Audit(read_shipped("papers/aberg2016.yaml")).all_checks())
+    expected = reference("aberg2016_arithmetic").query("verdict in ['ok', 'inconsistent']")
+    assert len(expected) > 70
+    for row in expected.itertuples():
+        # The reference takes this LLE as 240.767, where the paper prints 240.76.
+        close = np.isclose(
+            ours["recomputed"], row.recomputed, rtol=4e-5 if row.check == "AIC WM random" else 1e-5
+        )
+        verdict = "consistent" if row.verdict == "ok" else "inconsistent"
+        assert verdict in set(ours.loc[close, "verdict"]), row.check
+    assert (ours["verdict"] == "inconsistent").sum() == (
+        expected["verdict"] == "inconsistent"
+    ).sum() + 3  # the dfs
