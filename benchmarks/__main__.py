@@ -40,7 +40,8 @@ def main() -> None:
 
     Progress.say = staticmethod(lambda line: None)
     print(
-        f"Seed {options.seed}; {os.cpu_count()} cores. The baseline is timed on 61 subjects per cohort, and scaled."
+        f"Seed {options.seed}; {os.cpu_count()} cores. The baseline is timed on 61 subjects per "
+        "cohort, and scaled."
     )
     with TemporaryDirectory() as folder:
         bench = speed.Bench(options.seed, tuple(options.sizes), Path(folder))

@@ -28,10 +28,8 @@ def timed(work: Callable[..., Any], *arguments: Any, **options: Any) -> tuple[An
 
 
 def show(title: str, rows: Any) -> None:
-    print(
-        f"\n{title}\n{pd.DataFrame(rows).to_string(index=False, float_format='{:,.2f}'.format, na_rep='')}",
-        flush=True,
-    )
+    table = pd.DataFrame(rows).to_string(index=False, float_format="{:,.2f}".format, na_rep="")
+    print(f"\n{title}\n{table}", flush=True)
 
 
 @dataclass(frozen=True)
@@ -82,7 +80,9 @@ class Bench:
             "valearn s": seconds,
             "times faster": each * n / seconds,
             "missed": f"{(both['neg_log_posterior'] > best + _MISSED).sum()} of {len(both)}",
-            "baseline missed": f"{(both['baseline'] > best + _MISSED).sum()} of {both['baseline'].count()}",
+            "baseline missed": (
+                f"{(both['baseline'] > best + _MISSED).sum()} of {both['baseline'].count()}"
+            ),
         }
 
     def engine(self) -> None:
@@ -152,7 +152,12 @@ class Bench:
         rows = []
         for task in TASKS:
             for size in self.sizes:
-                command = [sys.executable, "-m", "benchmarks.api_stages", self.cohort(task, size)]
+                command = [
+                    sys.executable,
+                    "-m",
+                    "benchmarks.api_stages",
+                    str(self.cohort(task, size)),
+                ]
                 rows.append(
                     {"cohort": f"{task}-{size}", **json.loads(subprocess.check_output(command))}
                 )

@@ -3,6 +3,8 @@
 import re
 
 import pytest
+from pypdf import PdfReader
+
 from helpers import (
     assert_sound,
     manuscript,
@@ -14,7 +16,6 @@ from helpers import (
     table,
     untraceable,
 )
-from pypdf import PdfReader
 
 pytestmark = pytest.mark.xdist_group("built-in")
 
@@ -96,7 +97,8 @@ def test_the_paper_is_reproduced(paper, reference):
 def test_robustness_holds_the_known_p_values_and_opens_the_manuscript(paper):
     rows = table(paper, "raab2020", "robustness")
     hc3 = rows.fillna({"model": "go_pav_rho", "priors": "default", "scale": "raw"}).query(
-        "errors == 'hc3' and subjects == 'all' and model == 'go_pav_rho' and priors == 'default' and scale == 'raw'"
+        "errors == 'hc3' and subjects == 'all' and model == 'go_pav_rho' and priors == 'default' "
+        "and scale == 'raw'"
     )
     assert list(hc3.query("finding == 'pav_bias_age2'")["p"].round(3)) == [0.037, 0.057]
     assert list(hc3.query("finding == 'performance_bias_age2'")["p"].round(3)) == [0.064]
@@ -130,7 +132,8 @@ def test_the_audit_is_written_and_traceable(paper):
 
 def test_a_claim_that_differs_fails_the_run_after_the_outputs_are_written(simulated, tmp_path):
     (tmp_path / "other.yaml").write_text(
-        "{name: other, task: gonogo, simulate: {subjects: 4}, trials: trials.csv, claims: raab2020, models: rw, recovery: {subjects: 10}}"
+        "{name: other, task: gonogo, simulate: {subjects: 4}, trials: trials.csv, claims: "
+        "raab2020, models: rw, recovery: {subjects: 10}}"
     )
     assert "differ from ours" in run("cohort", "other.yaml", cwd=tmp_path, ok=False).stderr
     assert (tmp_path / "manuscript" / "other.pdf").exists()

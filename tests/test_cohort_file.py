@@ -30,9 +30,17 @@ def load(tmp_path, text, **overrides):
 
 
 TYPED_DIFFERENTLY = [
-    ("\n", "\r\n"), ("name", "\ufeffName"), ("gonogo", "Go/No-Go"), ("authors_code", "Authors code"), ("0.2", "0,2"),
-    ("[rw]", "rw"), ("likelihood", "\n# a comment\nLIKELIHOOD"), ("t.csv", "'t.csv'  "), ("rt_below", "rt-below"), ("[007]", "['007']"),
-]  # fmt: skip
+    ("\n", "\r\n"),
+    ("name", "\ufeffName"),
+    ("gonogo", "Go/No-Go"),
+    ("authors_code", "Authors code"),
+    ("0.2", "0,2"),
+    ("[rw]", "rw"),
+    ("likelihood", "\n# a comment\nLIKELIHOOD"),
+    ("t.csv", "'t.csv'  "),
+    ("rt_below", "rt-below"),
+    ("[007]", "['007']"),
+]
 
 
 @given(st.sets(st.sampled_from(TYPED_DIFFERENTLY)))

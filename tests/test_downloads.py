@@ -6,9 +6,9 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from helpers import run, write_cohort
 
 import valearn
+from helpers import run, write_cohort
 
 CONTENT = b"subject,cue,response,outcome\n" + b"a,GW,go,1\na,GW,nogo,0\n" * 500
 

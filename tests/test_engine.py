@@ -1,14 +1,14 @@
 import numpy as np
 import pandas as pd
-import plain
 import pytest
-from helpers import ROOT, first_subjects
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import minimize
 
+import plain
 import valearn
 from benchmarks import baseline
+from helpers import ROOT, first_subjects
 from valearn.cohorts.cohort import checked_settings
 from valearn.fitting import compiler
 from valearn.fitting.engine import Engine
@@ -181,7 +181,7 @@ def test_a_random_responder_is_flagged_and_a_bound_is_named(selection):
     design = first_subjects(selection.trials, 12)
     guessing = valearn.fit(valearn.simulate(design, "random", {}), ["two_rate"])
     assert guessing["unidentified"].mean() > 0.8
-    at_bound = guessing[guessing["beta"] == 10]
+    at_bound = guessing[guessing["beta"].isin([0.01, 10])]
     assert len(at_bound)
     assert at_bound["on_bound"].all()
     assert at_bound["bounds_reached"].str.contains("beta").all()

@@ -2,13 +2,13 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-import plain
 import pytest
-from helpers import first_subjects
 from scipy import signal, special, stats
 
+import plain
 import valearn
 from benchmarks.error_rates import null_age_effects, shrinkage
+from helpers import first_subjects
 from valearn.cohorts.cohort import checked_settings
 from valearn.hierarchy.effects import population_effects
 from valearn.hierarchy.families import family_of
@@ -76,16 +76,17 @@ def test_posteriors_and_evidence_match_a_grid_over_the_plain_likelihood(gonogo):
         }
     )
     trials = valearn.simulate(design, "rw", true)
-    sampler, grid = sampler_of(trials, "rw"), (np.arange(50) + 0.5) / 50
+    sampler = sampler_of(trials, "rw")
     found, shapes = sampler.posteriors(), sampler.population.terms(np.ones((1, 1)))[0, :, :2]
-    prior = np.outer(*(np.diff(stats.beta.cdf(np.arange(51) / 50, *pair)) for pair in shapes))
+    # Each point of the grid stands for an equal share of the population.
+    alphas, lapses = (stats.beta.ppf((np.arange(60) + 0.5) / 60, *pair) for pair in shapes)
     for number, (_, own) in enumerate(first_subjects(trials, 2).groupby("subject", observed=True)):
-        joint = prior * np.exp(
-            [[-plain.gonogo_nll({"alpha": a, "lapse": b}, own) for b in grid] for a in grid]
+        joint = np.exp(
+            [[-plain.gonogo_nll({"alpha": a, "lapse": b}, own) for b in lapses] for a in alphas]
         )
-        assert found["log_evidence"][number] == pytest.approx(np.log(joint.sum()), abs=0.08)
-        assert_matches_grid(found.iloc[number], "alpha", grid, joint.sum(axis=1))
-        assert_matches_grid(found.iloc[number], "lapse", grid, joint.sum(axis=0))
+        assert found["log_evidence"][number] == pytest.approx(np.log(joint.mean()), abs=0.08)
+        assert_matches_grid(found.iloc[number], "alpha", alphas, joint.sum(axis=1))
+        assert_matches_grid(found.iloc[number], "lapse", lapses, joint.sum(axis=0))
 
 
 def test_a_posterior_with_two_modes(gonogo):
@@ -100,13 +101,14 @@ def test_a_posterior_with_two_modes(gonogo):
     true = pd.DataFrame({"subject": design["subject"].unique(), "x": np.linspace(-1.6, 1.6, 20)})
     trials = valearn.simulate(design, model, true)
     sampler, grid = sampler_of(trials, model), np.linspace(-4, 4, 4001)
-    found, (location, log_precision) = sampler.posteriors(), sampler.population.coefficients[0]
-    with_two_modes = 0
+    # The proposals have settled on one sign. A standard normal population allows both.
+    sampler.population = replace(sampler.population, coefficients=np.zeros((1, 2)))
+    found, with_two_modes = sampler.posteriors(), 0
     for number, (_, own) in enumerate(trials.groupby("subject", observed=True)):
         likelihood = stats.binom.pmf(
             (own["response"] == "go").sum(), len(own), special.expit(grid**2 + 0.1 * grid - 1)
         )
-        density = likelihood * stats.norm.pdf(grid, location, np.exp(-log_precision / 2))
+        density = likelihood * stats.norm.pdf(grid)
         with_two_modes += len(signal.find_peaks(density / density.max(), prominence=0.05)[0]) == 2
         assert_matches_grid(found.iloc[number], "x", grid, density)
     assert with_two_modes >= 5

@@ -1,8 +1,8 @@
 import pandas as pd
 import pytest
-from helpers import GONOGO_COLUMNS, first_subjects, write_cohort
 
 import valearn
+from helpers import GONOGO_COLUMNS, first_subjects, write_cohort
 from valearn.commands.main import main
 
 

@@ -6,8 +6,8 @@ import subprocess
 import sys
 
 import pytest
-from helpers import QUICK_GONOGO, ROOT, pages, run, write_cohort
 
+from helpers import QUICK_GONOGO, ROOT, pages, run, write_cohort
 from valearn.locations import tools_folder
 
 

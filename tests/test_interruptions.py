@@ -6,6 +6,7 @@ import signal
 import subprocess
 
 import pytest
+
 from helpers import QUICK, ROOT, differing, outputs, run, write_cohort
 
 pytestmark = pytest.mark.xdist_group("interruptions")

@@ -2,12 +2,13 @@ import numpy as np
 import pandas as pd
 import pingouin
 import pytest
-from helpers import write_cohort
 
 import valearn
+from helpers import write_cohort
 from valearn.stats.simple import cronbach_alpha
 
-TRIALS = "subject,cue,response,outcome\n007,GW,go,1\n007,GW,nogo,0\nb,GW,nogo,0\nb,GW,missed,\nc,GW,go,1\n"
+TRIALS = "subject,cue,response,outcome\n007,GW,go,1\n007,GW,nogo,0\n"
+TRIALS += "b,GW,nogo,0\nb,GW,missed,\nc,GW,go,1\n"
 IDS = ["007", "b", "c"]
 
 

@@ -8,6 +8,8 @@ import zipfile
 
 import pandas as pd
 import pytest
+from rocrate.rocrate import ROCrate
+
 from helpers import (
     GONOGO_COLUMNS,
     QUICK_GONOGO,
@@ -23,8 +25,6 @@ from helpers import (
     table,
     write_cohort,
 )
-from rocrate.rocrate import ROCrate
-
 from valearn.locations import tools_folder
 
 pytestmark = pytest.mark.xdist_group("provenance")
@@ -153,7 +153,8 @@ def test_the_report_and_quality_pages_work_offline_in_a_browser(finished, browse
     )
     assert (
         page.evaluate(
-            "[...document.querySelectorAll('a')].filter(a => !document.getElementById(a.getAttribute('href').slice(1))).length"
+            "[...document.querySelectorAll('a')].filter(a => "
+            "!document.getElementById(a.getAttribute('href').slice(1))).length"
         )
         == 0
     )

@@ -8,12 +8,12 @@ import zipfile
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import GONOGO_COLUMNS, first_subjects, write_cohort
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.io import savemat
 
 import valearn
+from helpers import GONOGO_COLUMNS, first_subjects, write_cohort
 from valearn import limits
 from valearn.tables import read_table, write_table
 
@@ -142,7 +142,7 @@ def test_workbooks_gzip_and_a_file_per_subject(clean, tmp_path):
 
 
 def test_bids(clean, tmp_path):
-    task, trials, people, expected = clean
+    task, trials, _, expected = clean
     for number, (_, own) in enumerate(trials.groupby("subject")):
         for visit in ("pre", "post"):
             folder = tmp_path / "bids" / f"sub-0{number}" / f"ses-{visit}" / "beh"
@@ -185,7 +185,8 @@ def test_hbayesdm_files(tmp_path):
 
 
 def test_psychopy_and_jspsych_exports(tmp_path):
-    psychopy = "participant,robot,key_resp.keys,key_resp.rt,points,\np1,,,,,\np1,red,space,0.41,10,\np1,blue,None,,-10,\n"
+    psychopy = "participant,robot,key_resp.keys,key_resp.rt,points,\np1,,,,,\n"
+    psychopy += "p1,red,space,0.41,10,\np1,blue,None,,-10,\n"
     options = {
         "columns": {
             "subject": "participant",
@@ -204,7 +205,8 @@ def test_psychopy_and_jspsych_exports(tmp_path):
         ["nogo", -1, "avoid"],
     ]
     assert list(data.exclusions["reason"]) == ["not a trial: no cue and no outcome"]
-    jspsych = '"part","stimulus","subject","cue","response","outcome"\n"intro","<p>Hi,\n""you""</p>","a","","x",""\n"task","","a","GW","null","0"\n'
+    jspsych = '"part","stimulus","subject","cue","response","outcome"\n'
+    jspsych += '"intro","<p>Hi,\n""you""</p>","a","","x",""\n"task","","a","GW","null","0"\n'
     options = {"keep_rows": {"part": "task"}, "values": {"response": {"null": "nogo"}}}
     data = valearn.read(write_cohort(tmp_path, jspsych, options=options))
     assert list(data.trials["response"]) == ["nogo"]

@@ -7,8 +7,13 @@ from scipy.io import loadmat
 
 import valearn
 from valearn.audit.checks import Audit
+from valearn.cohorts.cohort import checked_settings
 from valearn.cohorts.yaml_file import read_shipped
+from valearn.fitting import newton
+from valearn.fitting.engine import Engine
+from valearn.modelling.starts import Search, spread_starts
 from valearn.stats.anova import mixed_anova
+from valearn.study import Study
 
 AUTHORS = "raab2020/data/computational_model_fits"
 
@@ -68,9 +73,18 @@ def test_two_rate_models_give_the_authors_aic(public, mirror):
         public("raab2020").trials, [f"{name}_alpha2" for name in order], likelihood="authors_code"
     )
     ours = fits["aic"].to_numpy().reshape(9, 61).T
-    # Their optimiser stops at a worse optimum for a few subjects.
-    assert (np.abs(ours - theirs[:, 9:]) < 0.01).mean() > 0.98
     assert np.median(ours[:, order.index("rho")]) == pytest.approx(158.80, abs=0.005)
+    # Wherever the two differ, theirs is a local optimum with a lower posterior than ours.
+    study = Study(checked_settings("gonogo", {}), public("raab2020").trials)
+    for subject, column in np.argwhere(np.abs(ours - theirs[:, 9:]) > 0.01):
+        model = study.catalogue.get(f"{order[column]}_alpha2", "authors_code")
+        engine = Engine.on(study.views()[0].events.take(np.array([subject])))
+        ends = np.vstack(
+            [engine.optimise(model, Search(x[None], 1, 0)) for x in spread_starts(model, 100)]
+        )
+        aic = 2 * (len(model.names) - ends[:, newton.LOG_LIKELIHOOD])
+        local = ends[np.abs(aic - theirs[subject, 9 + column]) < 0.01, newton.OBJECTIVE]
+        assert local.min() > fits["neg_log_posterior"][column * 61 + subject] + 0.001
 
 
 def test_mixed_anova_matches_afex(public):
@@ -93,7 +107,8 @@ def test_the_audit_agrees_with_independent_arithmetic(reference):
     ours = pd.DataFrame(Audit(read_shipped("papers/aberg2016.yaml")).all_checks())
     expected = reference("aberg2016_arithmetic").query("verdict in ['ok', 'inconsistent']")
     assert len(expected) > 70
-    for row in expected.itertuples():
+    # The next test checks this one, where the reference is off in the fifth digit.
+    for row in expected.query("check != 'Group F (test accuracy)'").itertuples():
         # The reference takes this LLE as 240.767, where the paper prints 240.76.
         close = np.isclose(
             ours["recomputed"], row.recomputed, rtol=4e-5 if row.check == "AIC WM random" else 1e-5
@@ -103,3 +118,23 @@ def test_the_audit_agrees_with_independent_arithmetic(reference):
     assert (ours["verdict"] == "inconsistent").sum() == (
         expected["verdict"] == "inconsistent"
     ).sum() + 3  # the dfs
+
+
+def test_the_audits_anova_matches_data_with_exactly_the_printed_moments():
+    rng, groups = np.random.default_rng(0), []
+    for n, means, sems, t in (
+        (21, [0.912, 0.677], [0.023, 0.041], 6.022),
+        (13, [0.709, 0.820], [0.046, 0.035], 2.797),
+    ):
+        covariance = np.diag(np.square(sems) * n)
+        covariance[[0, 1], [1, 0]] = (covariance.trace() - n * ((means[0] - means[1]) / t) ** 2) / 2
+        z = rng.normal(size=(n, 2))
+        z = (z - z.mean(axis=0)) @ np.linalg.inv(np.linalg.cholesky(np.cov(z.T))).T
+        groups.append(z @ np.linalg.cholesky(covariance).T + means)
+    direct = mixed_anova(pd.DataFrame(np.vstack(groups)), pd.Series(["a"] * 21 + ["b"] * 13))
+    ours = {
+        check.id: check.recomputed
+        for check in Audit(read_shipped("papers/aberg2016.yaml")).anovas()
+    }
+    for effect, result in direct.items():
+        assert ours[f"f.symbol_{effect}"] == pytest.approx(result["F"], rel=1e-9)

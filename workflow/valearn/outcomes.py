@@ -65,7 +65,7 @@ class Fitted:
 def with_own_groups(
     task: str, variant: str, subjects: pd.DataFrame, variables: Variables
 ) -> tuple[pd.DataFrame, Variables]:
-    """Add any groups that the task defines, so that this variant's parameters are compared by them."""
+    """Add any groups by which the task itself compares this variant's parameters."""
     define = getattr(task_part(task, "measures"), "own_groups", None)
     groups = define(subjects, variant) if define else {}
     return subjects.assign(**groups), replace(variables, groups=[*variables.groups, *groups])

@@ -56,7 +56,8 @@ def _session_reasons(measures: pd.DataFrame, sources: Sources, settings: Setting
     for name in rules["subjects"]:
         if tidy(name).casefold() not in spelling:
             raise InputError(
-                f"`exclude.subjects` lists '{name}', who has no trials.{did_you_mean(name, subject)}"
+                f"`exclude.subjects` lists '{name}', who has no "
+                f"trials.{did_you_mean(name, subject)}"
             )
     reasons = pd.Series(None, measures.index, object)
     reasons[subject.isin([spelling[tidy(name).casefold()] for name in rules["subjects"]])] = LISTED

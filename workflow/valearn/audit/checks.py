@@ -194,8 +194,8 @@ class Audit:
                 if effect in anova:
                     sems = [*first[1::2], *second[1::2]] * (effect == "group")
                     how = (
-                        "Type II F from the means {0}, {1} and {2}, {3}, and the paired t {4} and {5}"
-                        + ", with their SEMs" * bool(sems)
+                        "Type II F from the means {0}, {1} and {2}, {3}, and the paired t {4} "
+                        "and {5}" + ", with their SEMs" * bool(sems)
                     )
                     yield recompute(
                         f"f.{name}_{effect}",
@@ -211,7 +211,8 @@ class Audit:
             f">{self.paper['bisbas_all_p_above']}",
             self._best_bisbas_p,
             [*self.cells["bas"][::2], *self.cells["bis"][::2]],
-            "The largest that it can be for z-scores with means {0}, {1} and {2}, {3}, whatever their correlation",
+            "The largest that it can be for z-scores with means {0}, {1} and {2}, {3}, whatever "
+            "their correlation",
         )
 
     def p_values(self) -> Iterator[Check]:

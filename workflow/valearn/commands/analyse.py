@@ -30,9 +30,10 @@ def _summarise(out: Path, name: str, simulated: bool) -> int:
     print(f"\n{name}{' (simulated data)' * simulated}")
     for row in read_rows(results / "flow.tsv"):
         fate = "kept" if row["reason"] == "kept" else f"dropped: {row['reason']}"
-        print(
-            f"  {int(row['count']):,} {'subject visit' if _has_visits(results) and row['level'] == 'subject' else row['level']}s {fate}"
+        unit = (
+            "subject visit" if row["level"] == "subject" and _has_visits(results) else row["level"]
         )
+        print(f"  {int(row['count']):,} {unit}{'s' * (row['count'] != '1')} {fate}")
     for row in read_rows(results / "model_comparison.tsv"):
         if row["selected"] == "True":
             print(f"  Selected model ({next(iter(row.values()))}): {row['model']}")
@@ -40,13 +41,15 @@ def _summarise(out: Path, name: str, simulated: bool) -> int:
     verdicts = Counter(row["verdict"] for row in claims)
     if claims:
         print(
-            f"  Printed numbers: {verdicts['reproduced']} reproduced, {verdicts['erratum']} errata, {verdicts['differs']} differ"
+            f"  Printed numbers: {verdicts['reproduced']} reproduced, {verdicts['erratum']} "
+            f"errata, {verdicts['differs']} differ"
         )
     for row in [row for row in claims if row["verdict"] == "differs"][:10]:
         print(f"    {row['id']}: printed {row['printed']}, computed {row['computed']}")
     if audit := Counter(row["verdict"] for row in read_rows(results / "audit.tsv")):
         print(
-            f"  Printed numbers: {audit['consistent']} consistent, {audit['inconsistent']} inconsistent"
+            f"  Printed numbers: {audit['consistent']} consistent, {audit['inconsistent']} "
+            "inconsistent"
         )
     places = {
         "Manuscript": out / "manuscript" / f"{name}.pdf",

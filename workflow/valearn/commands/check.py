@@ -70,14 +70,16 @@ def _understood(prepared: Prepared, described: Described, settings: Mapping[str,
     ids, lengths = list(subjects["subject"].unique()), subjects["n_trials"]
     lines = [
         f"Subjects: {len(ids):,} ({listed(ids, 6)})",
-        f"Trials: {lengths.sum():,} kept, {lengths.min():,} to {lengths.max():,} per subject{' and visit' * ('visit' in subjects)}",
+        f"Trials: {lengths.sum():,} kept, {lengths.min():,} to {lengths.max():,} per "
+        f"subject{' and visit' * ('visit' in subjects)}",
     ]
     if "visit" in subjects:
         counts = prepared.trials.drop_duplicates(["subject", "visit"])["visit"].value_counts(
             sort=False
         )
         lines.append(
-            f"Visits, in order: {listed([f'{name} ({n} subjects)' for name, n in counts.items() if n])}"
+            "Visits, in order: "
+            f"{listed([f'{name} ({n} subjects)' for name, n in counts.items() if n])}"
         )
     dropped = described.flow[described.flow["reason"] != "kept"].to_numpy()
     lines += [

@@ -44,7 +44,10 @@ def _columns(survey: Survey, own: Any) -> Iterator[str]:
     yield from (f"    {ours}: {_quoted(theirs)}" for ours, theirs in renamed.items())
     yield from (f"    # {_MARK} {ours}: which column is this?" for ours in unknown)
     for title, value in survey.keep_rows.items():
-        yield f"  keep_rows: {{{_quoted(title)}: {_quoted(value)}}} # the other rows do not look like trials"
+        yield (
+            f"  keep_rows: {{{_quoted(title)}: {_quoted(value)}}} # the other rows do not look "
+            "like trials"
+        )
     if survey.unknown_codes:
         yield "  values: # yours: ours"
     for ours, codes in survey.unknown_codes.items():
@@ -54,7 +57,10 @@ def _columns(survey: Survey, own: Any) -> Iterator[str]:
 
 def _participants(survey: Survey, path: str | None) -> Iterator[str]:
     if path is None:
-        yield "# No file with one row per subject was found. With one, ages, groups and traits are analysed:"
+        yield (
+            "# No file with one row per subject was found. With one, ages, groups and traits are "
+            "analysed:"
+        )
         yield "# participants: people.csv"
         return
     header = survey.participant_header
@@ -90,14 +96,16 @@ def cohort_text(name: str, survey: Survey, base: str) -> str:
     ]
     if not survey.task:
         lines.append(
-            f"  # {_MARK} name your columns with `columns: {{ours: yours}}`. They are {_names(survey.header)}"
+            f"  # {_MARK} name your columns with `columns: {{ours: yours}}`. They are "
+            f"{_names(survey.header)}"
         )
     elif survey.format in ("table", "bids"):
         lines += _columns(survey, task_part(survey.task, "columns"))
     untyped = [cue for cue in survey.cues if cue.upper() not in ("GW", "GAL", "NGW", "NGAL")]
     if untyped and not {"valence", "correct_action"} <= survey.columns.keys():
         lines.append(
-            f"# {_MARK} for accuracy and the performance bias, say which cue is GW, GAL, NGW or NGAL:"
+            f"# {_MARK} for accuracy and the performance bias, say which cue is GW, GAL, NGW or "
+            "NGAL:"
         )
         lines.append(
             f"# cue_types: {{{', '.join(f'{_quoted(cue)}: ?' for cue in untyped[:_MOST_CUES])}}}"
@@ -128,7 +136,8 @@ def run(given: Mapping[str, Any], out: Path, options: Options) -> int:
     target = out / f"{name}.yaml"
     if target.exists():
         raise InputError(
-            f"{shown_path(target)} is there already. Rename or delete it, or choose a folder with --out."
+            f"{shown_path(target)} is there already. Rename or delete it, or choose a folder with "
+            "--out."
         )
     text = cohort_text(name, survey, Path(os.path.relpath(folder, out.resolve())).as_posix())
     write_text(target, text)

@@ -1,7 +1,6 @@
 """The command line."""
 
 import argparse
-import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -10,11 +9,11 @@ from typing import Any
 
 import valearn
 from valearn.cohorts.cohort import SIMULATED
+from valearn.commands import develop
 from valearn.commands.analyse import analyse
-from valearn.commands.workflow import Options, ensure_environments
+from valearn.commands.workflow import Options
 from valearn.errors import InputError, did_you_mean
-from valearn.locations import INSTALLED, PROGRAM, ROOT
-from valearn.setup.driver import python_of
+from valearn.locations import PROGRAM
 
 _COMMANDS = {
     "paper": "reproduce Raab & Hartley (2020), and audit Aberg et al. (2016)",
@@ -25,6 +24,7 @@ _COMMANDS = {
     "verify": "check that results match their record",
     "export": "write an RO-Crate for OSF or Zenodo",
     "test": "run the tests; further words go to pytest",
+    "lint": "check the code's style and types",
     "bench": "run the benchmarks; see `bench --help`",
 }
 
@@ -81,22 +81,9 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _develop(command: str, arguments: Sequence[str]) -> int:
-    if INSTALLED:
-        raise InputError(f"`{command}` needs a clone of the repository: run ./run {command} there.")
-    python = str(python_of("test")) if command == "test" else sys.executable
-    ensure_environments()
-    if mirror := os.environ.get("VALEARN_MIRROR"):
-        os.environ["VALEARN_MIRROR"] = str(Path(mirror).absolute())
-    os.environ["PYTHONPATH"] = str(ROOT / "workflow")
-    os.chdir(ROOT)
-    start = ["pytest", "-n", "auto", "--dist", "loadgroup"] if command == "test" else ["benchmarks"]
-    os.execv(python, [python, "-s", "-m", *start, *arguments])
-
-
 def _dispatch(words: list[str]) -> int:
-    if words[:1] in (["test"], ["bench"]):
-        return _develop(words[0], words[1:])
+    if words and words[0] in develop.COMMANDS:
+        return develop.run(words[0], words[1:])
     if words and not words[0].startswith("-") and words[0] not in _COMMANDS:
         hint = (
             did_you_mean(words[0], _COMMANDS)
@@ -112,7 +99,7 @@ def _dispatch(words: list[str]) -> int:
     if command in (None, "paper", "cohort"):
         cohorts = given.get("cohorts") or (["raab2020"] if command else SIMULATED)
         return analyse(cohorts, out, options, "thorough" in given, audit=command == "paper")
-    if command in ("test", "bench"):
+    if command in develop.COMMANDS:
         raise InputError(f"Put `{command}` first, before any option.")
     # Imported on demand, because some need slow libraries.
     return int(import_module(f"valearn.commands.{command}").run(given, out, options))

@@ -32,7 +32,8 @@ class Stored:
         name = load_cohort(file).name if file else reference
         if name not in names:
             raise InputError(
-                f"There are no results of '{name}' in this folder.{did_you_mean(name, names)} Run it first, or name its folder with --out."
+                f"There are no results of '{name}' in this folder.{did_you_mean(name, names)} Run "
+                "it first, or name its folder with --out."
             )
         return cls(out, name, file)
 
@@ -52,7 +53,7 @@ class Stored:
         file = self.given_file or recall_cohort_file(self.out, self.name)
         if not file and self.name not in built_in_cohorts():
             raise InputError("its cohort file was not found. Give that file in place of the name.")
-        latest = max(
+        latest: Record = max(
             self.records.values(), key=lambda record: record["started"], default={"options": {}}
         )
         return Plan.of(load_cohort(file or self.name, latest["options"]), self.out)

@@ -122,7 +122,7 @@ def _pattern(names: Sequence[str], with_id: bool) -> str:
 
 
 def _row_filter(table: pd.DataFrame, outcome: str, taken: Iterable[str]) -> dict[str, str]:
-    """A column whose one value marks just the rows that have an outcome, as jsPsych's often does."""
+    """A column with one value on just the rows that have an outcome, as in jsPsych."""
     has_outcome = ~table[outcome].map(fold).isin(EMPTY)
     if not 0 < has_outcome.mean() < 0.9:
         return {}
@@ -194,7 +194,7 @@ def _files(path: Path) -> tuple[Path, list[str]]:
 def _sort_files(
     folder: Path, names: list[str]
 ) -> tuple[dict[str, pd.DataFrame], list[str], dict[str, pd.DataFrame]]:
-    """A sample of the trial tables, the names of them all, and the tables with a row per subject."""
+    """A sample of the trial tables, all their names, and the tables with a row per subject."""
     trials, people, faults = {}, {}, []
     families: dict[str, list[str]] = {}
     for name in names:

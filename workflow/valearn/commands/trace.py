@@ -66,7 +66,8 @@ def _print_link(link: Link, seen: set[str]) -> None:
     new_raw = [pair for pair in link.raw.items() if pair[0] not in seen]
     for label, checksum in [*link.tables.items(), *new_raw[:_MOST_RAW_FILES]]:
         print(
-            f"   {'raw file' if label in link.raw else 'reads'} {label}  sha256:{checksum[: 64 if label in link.raw else 12]}"
+            f"   {'raw file' if label in link.raw else 'reads'} {label}  "
+            f"sha256:{checksum[: 64 if label in link.raw else 12]}"
         )
     if unlisted := len(link.raw) - len(new_raw[:_MOST_RAW_FILES]):
         print(f"   and {unlisted} raw files more, listed above or in provenance/{link.step}.json")

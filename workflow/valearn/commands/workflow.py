@@ -110,7 +110,9 @@ def _failure(out: Path, errors: list[str], rest: list[str], began: float) -> Inp
         message = "The disk is full. Free some space, then run the same command again."
     message = (
         message
-        or f"The workflow stopped. Run the same command again to resume.\n{''.join(rest[-15:])}".rstrip()
+        or (
+            f"The workflow stopped. Run the same command again to resume.\n{''.join(rest[-15:])}"
+        ).rstrip()
     )
     if (out / "outdated").is_dir():
         message += "\nEarlier results that no longer match their inputs are kept in outdated/."

@@ -26,7 +26,7 @@ class FitMemory:
         self.fitted = self.reused = 0
 
     def _recall(self, stem: str) -> dict[bytes, np.ndarray]:
-        known = {}
+        known: dict[bytes, np.ndarray] = {}
         for path in sorted(self.folder.glob(f"{stem}-*.npz")):
             # The archive's own checksum exposes a damaged file, which is then ignored.
             with (

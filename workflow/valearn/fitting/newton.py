@@ -28,15 +28,17 @@ _VALUE, _LIKELIHOOD, _RADIUS, _STEPS, _EXPECTED, _STEEPEST = range(6)
 OBJECTIVE, LOG_LIKELIHOOD, GRADIENT, AGREED, STARTS, PARAMETERS = range(6)
 
 
-def _compiled(function: Callable[..., Any]) -> Callable[..., Any]:
+def _compiled(function: Callable[..., Any]) -> Any:
     # numba judges its cache by time stamps, so each version of this file gets its own folder.
-    usual, version = numba.config.CACHE_DIR, hashlib.sha256(Path(__file__).read_bytes())
-    numba.config.CACHE_DIR = str(cache_folder("numba") / version.hexdigest()[:16])
+    config: Any = numba.config
+    usual, version = config.CACHE_DIR, hashlib.sha256(Path(__file__).read_bytes())
+    config.CACHE_DIR = str(cache_folder("numba") / version.hexdigest()[:16])
+    # Nothing here allocates, so reference counting is switched off.
+    options: dict[str, Any] = {"cache": True, "nogil": True, "error_model": "numpy", "_nrt": False}
     try:
-        # Nothing here allocates, so reference counting is switched off.
-        return numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)(function)
+        return numba.njit(function, **options)
     finally:
-        numba.config.CACHE_DIR = usual
+        config.CACHE_DIR = usual
 
 
 @_compiled

@@ -63,7 +63,7 @@ class Population:
 
 
 def _posterior_moments(draws: Draws, natural: Array) -> tuple[Array, Array, Array]:
-    """Per subject: the log evidence up to the normaliser, and the statistics' mean and covariance."""
+    """Per subject: the unnormalised log evidence, and the statistics' mean and covariance."""
     parts, step = [], max(1, _DRAWS_AT_ONCE // draws.base.shape[1])
     for first in range(0, len(natural), step):
         who = slice(first, first + step)

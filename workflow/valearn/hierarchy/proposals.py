@@ -68,7 +68,7 @@ class Proposals:
         """Draws, their statistics, and the mixture's log density at them."""
         each, k = size // (COMPONENTS + 1), self.centres.shape[2]
         natural = population.terms(np.ones((1, 1)))[0]
-        z = np.empty((len(who), COMPONENTS + 1, each, k))
+        z: Array = np.empty((len(who), COMPONENTS + 1, each, k))
         for i, (subject, rng) in enumerate(zip(who, rngs, strict=True)):
             stretch = np.sqrt(_DEGREES / rng.chisquare(_DEGREES, (COMPONENTS, each, 1)))
             standard = rng.standard_normal((COMPONENTS, each, k)) * stretch

@@ -82,7 +82,7 @@ class Sampler:
         return np.asarray(draws.base + self.population.log_density(draws.statistics))
 
     def _round(self, number: int) -> float:
-        """Draw, refit the population and adapt the proposals; return how far the population moved."""
+        """Draw, refit the population, adapt the proposals; return the population's move."""
         everyone, (n, size, k) = (
             np.arange(len(self.events)),
             (len(self.events), self.size, len(self.families)),

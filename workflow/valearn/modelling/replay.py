@@ -61,8 +61,8 @@ class _Learners:
             for item, shown in zip(items, self.events.items[at].T, strict=True):
                 for name, table in self.values.items():
                     table[some, shown] = getattr(item, name)
-            for name, table in self.memory.items():
-                table[some] = getattr(memory, name)
+            for name, column in self.memory.items():
+                column[some] = getattr(memory, name)
         return exported
 
 

@@ -34,7 +34,8 @@ _KEY_PACKAGES = (
 def _code(record: Record) -> str:
     code = record["code"]
     commit = f", commit {code['commit'][:12]}" if code["commit"] else ""
-    return f"valearn {code['version']}{commit}{' with uncommitted changes' * bool(code['uncommitted_changes'])}"
+    changes = " with uncommitted changes" * bool(code["uncommitted_changes"])
+    return f"valearn {code['version']}{commit}{changes}"
 
 
 def link_of(record: Record) -> Link:

@@ -31,9 +31,9 @@ def formatted(value: float, style: str) -> str:
         return (
             "< .001"
             if value < 0.001
-            else f"{math.floor(value * 1e4) / 1e4 if digits == 4 else value:.{digits}f}".removeprefix(
-                "0"
-            )
+            else (
+                f"{math.floor(value * 1e4) / 1e4 if digits == 4 else value:.{digits}f}"
+            ).removeprefix("0")
         )
     if style == "count":
         style = ",.0f" if value == round(value) else ",.1f"
@@ -74,13 +74,16 @@ class Document:
         return self._mark("italic", text)
 
     def p(self, id_: str) -> str:
-        return f"{self.italic('p')}{'' if self.results[id_] < 0.001 else ' ='} {self.number(id_, 'p')}".replace(
-            " ", "\u00a0"
-        )
+        return (
+            f"{self.italic('p')}{'' if self.results[id_] < 0.001 else ' ='} {self.number(id_, 'p')}"
+        ).replace(" ", "\u00a0")
 
     def _test(self, letter: str, degrees: Sequence[str], prefix: str, p: str) -> str:
         df = ", ".join(self.count(f"{prefix}.{name}") for name in degrees)
-        return f"{self.italic(letter)}({df})\u00a0=\u00a0{self.number(f'{prefix}.{letter}', '.2f')}, {self.p(f'{prefix}.{p}')}"
+        return (
+            f"{self.italic(letter)}({df})\u00a0=\u00a0{self.number(f'{prefix}.{letter}', '.2f')}, "
+            f"{self.p(f'{prefix}.{p}')}"
+        )
 
     def t(self, prefix: str, p: str = "p") -> str:
         return self._test("t", ["df"], prefix, p)

@@ -93,7 +93,7 @@ class Results:
 
     @cached_property
     def outcomes(self) -> dict[str, Outcome]:
-        """Scores, then parameters, whose labels say which fit they come from if there are several."""
+        """Scores, then parameters, whose labels name their fit if there are several."""
         found = self.fitted.scores()
         for variant, model in self.analysed:
             which = [model.name] * (len({m.name for _, m in self.analysed}) > 1)

@@ -7,14 +7,16 @@ from pathlib import Path
 import numpy as np
 
 from valearn.cohorts.sources import Source
+from valearn.errors import InputError
 from valearn.readers.grid import read_grid
-from valearn.readers.table import Columns, column_of, shown_name
+from valearn.readers.table import Columns, shown_name
 
 _STIMULUS = re.compile(r"(Train|Test) Stim: ([A-F]) ([A-F])")
 # The "Left response" key picks the second letter, so that letter was on the left.
 _SIDES = {"keypad1": "left", "keypad2": "right"}
 _REWARDS = {"94": "1", "104": "0"}
-_BLOCK_MARKERS = {str(246 - block): str(block) for block in range(1, 7)}
+_BLOCK_MARKERS = {str(246 - block): block for block in range(1, 7)}  # at its start and its end
+_NEARLY_A_BLOCK = 55  # trials
 _DEADLINE = 4.0  # seconds
 _NEEDED = ("onset", "trial_type", "value")
 
@@ -36,22 +38,28 @@ class _Trial:
 def marker_columns(source: Source) -> Columns:
     file = shown_name(source)
     grid = read_grid(Path(source.path), file, _NEEDED, {})
-    events = [column_of(grid, name, file) for name in _NEEDED]
+    if not all(grid.positions(name) for name in _NEEDED):
+        raise InputError(f"{file} needs the columns {', '.join(_NEEDED)}. Is it from ds003474?")
+    onsets, kinds, markers = (grid.cells[grid.positions(name)[0]].to_numpy() for name in _NEEDED)
     trials: list[_Trial] = []
-    current, block, testing = None, "1", False
-    for row, onset, kind, marker in zip(grid.cells.index, *events, strict=True):  # type: ignore[arg-type]
+    current, testing, in_block = None, False, 0
+    # A recording may begin part-way through a block.
+    block = next((_BLOCK_MARKERS[marker] for marker in markers if marker in _BLOCK_MARKERS), 1)
+    for row, onset, kind, marker in zip(grid.cells.index, onsets, kinds, markers, strict=True):
         if stimulus := _STIMULUS.fullmatch(kind):
             phase = stimulus[1].lower()
             cells = {"phase": phase, "left": stimulus[3], "right": stimulus[2]}
-            cells["block"] = block if phase == "train" else "1"
+            cells["block"], in_block = str(block if phase == "train" else 1), in_block + 1
             if testing and phase == "train":
                 cells["dropped"] = "training marker inside the test phase"
             testing |= phase == "test"
             trials.append(current := _Trial(row, float(onset), cells))
         elif marker == "boundary":
             current = None
+            if in_block >= _NEARLY_A_BLOCK:  # the gap in the recording swallowed the markers
+                block, in_block = block + 1, 0
         elif marker in _BLOCK_MARKERS:
-            block = _BLOCK_MARKERS[marker]
+            block, in_block = _BLOCK_MARKERS[marker], 0
         elif current:
             current.see(float(onset), marker)
     names = ("phase", "block", "left", "right", "choice", "reward", "rt", "dropped")

@@ -1,7 +1,7 @@
 """The formats of trial files. Each turns one file into columns of text under our names."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -65,7 +65,7 @@ def read_rows(
     if kind == "hbayesdm":
         options = columns.hbayesdm_options(options)
     wanted = {"required": columns.REQUIRED, "optional": optional}
-    readers = {
+    readers: dict[str, Callable[[Source], Columns]] = {
         "table": partial(table_columns, options=options, **wanted),
         "hbayesdm": lambda source: table_columns(
             replace(source, named=source.named | columns.HBAYESDM_IMPLIES), options, **wanted

@@ -77,7 +77,8 @@ class _Reader:
         if sheet is None:
             known = [title for each in self.sheets for title in each.rows.theirs.values()]
             raise InputError(
-                f"`{option}` names '{name}', but no participants file has that column.{did_you_mean(name, known)}"
+                f"`{option}` names '{name}', but no participants file has that "
+                f"column.{did_you_mean(name, known)}"
             )
         if numeric or (numeric is None and self.is_numeric(sheet, column)):
             values = sheet.rows.numbers(column)
@@ -176,8 +177,9 @@ class _Reader:
             values = self.found.table[column]
             if values.dtype == object and values.nunique() > limits.GROUP_LEVELS:
                 self.problems.add(
-                    f"The column '{variables.labels[column]}' has {values.nunique()} different labels; "
-                    f"the limit for a group or covariate is {limits.GROUP_LEVELS}. Merge some."
+                    f"The column '{variables.labels[column]}' has {values.nunique()} different "
+                    f"labels; the limit for a group or covariate is {limits.GROUP_LEVELS}. Merge "
+                    "some."
                 )
 
 

@@ -30,7 +30,8 @@ def _scales(key: Options) -> dict[str, list[int]]:
         for part in parts:
             if part not in scales:
                 raise InputError(
-                    f"The sum '{name}' adds '{part}', which is no scale.{did_you_mean(part, scales)}"
+                    f"The sum '{name}' adds '{part}', which is no "
+                    f"scale.{did_you_mean(part, scales)}"
                 )
         scales[name] = [item for part in parts for item in scales[part]]
     return scales
@@ -123,7 +124,8 @@ def given_totals(rows: Rows, options: Options) -> Scores:
             raise InputError(f"`totals`: '{scale}' is not one of {listed(list(scales))}.")
         if slug(column) not in rows:
             raise InputError(
-                f"{rows.files[0]} has no column '{column}'.{did_you_mean(column, rows.theirs.values())}"
+                f"{rows.files[0]} has no column "
+                f"'{column}'.{did_you_mean(column, rows.theirs.values())}"
             )
         low, high = (
             np.multiply(key["range"], len(scales[fold(scale)])) if key else (-np.inf, np.inf)

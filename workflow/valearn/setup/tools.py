@@ -63,8 +63,8 @@ def quietly(command: Sequence[object], conda: Path | None = None) -> None:
     if done.returncode:
         ending = "\n".join(done.stdout.decode(errors="replace").strip().splitlines()[-15:])
         raise InputError(
-            f"{ending}\n\nThe set-up stopped with the message above. It needs a network connection and "
-            f"about 4 GB in {tools_folder()}. Run the same command again to resume."
+            f"{ending}\n\nThe set-up stopped with the message above. It needs a network "
+            f"connection and about 4 GB in {tools_folder()}. Run the same command again to resume."
         )
 
 
@@ -78,7 +78,8 @@ def once(marker: Path, message: str, install: Callable[[], None]) -> None:
         return
     if re.search(r"\s", str(tools_folder())):
         raise InputError(
-            f"Conda cannot work in '{tools_folder()}'. Set VALEARN_TOOLS to a folder with no space in its path."
+            f"Conda cannot work in '{tools_folder()}'. Set VALEARN_TOOLS to a folder with no "
+            "space in its path."
         )
     tools_folder().mkdir(parents=True, exist_ok=True)
     with (tools_folder() / "setup.lock").open("w") as lock:
@@ -116,7 +117,8 @@ def _pip() -> list[object]:
     for wheel in (wheel for folder in folders for wheel in folder.glob("pip-*.whl")):
         return [sys.executable, "-I", wheel / "pip"]
     raise InputError(
-        "This Python has no pip. Install it (on Ubuntu: sudo apt install python3-pip), or install conda."
+        "This Python has no pip. Install it (on Ubuntu: sudo apt install python3-pip), or "
+        "install conda."
     )
 
 

@@ -9,15 +9,21 @@ def run(job: Job) -> None:
     results = Results(job)
     doc = Document(results, "Aberg, Doell & Schwartz (2016): a check of the printed numbers")
     doc.paragraph(
-        f"This paper ({doc.given('doi:10.1371/journal.pone.0166675')}) released no raw data, so its results cannot be reproduced.",
-        "Its printed means, standard errors, statistics and degrees of freedom can still be checked against each other.",
-        "Each statistic was recomputed from the others, over the whole range that their rounding allows.",
+        f"This paper ({doc.given('doi:10.1371/journal.pone.0166675')}) released no raw data, so "
+        "its results cannot be reproduced.",
+        "Its printed means, standard errors, statistics and degrees of freedom can still be "
+        "checked against each other.",
+        "Each statistic was recomputed from the others, over the whole range that their rounding "
+        "allows.",
     )
     doc.paragraph(
-        f"Of {doc.count('audit.checks')} checks, {doc.count('audit.inconsistent')} found a printed value outside that range.",
-        "That shows that two printed numbers disagree. It does not show which is right, why they differ, or that a conclusion is wrong.",
+        f"Of {doc.count('audit.checks')} checks, {doc.count('audit.inconsistent')} found a "
+        "printed value outside that range.",
+        "That shows that two printed numbers disagree. It does not show which is right, why they "
+        "differ, or that a conclusion is wrong.",
         "The checks assume the printed group sizes, pooled-variance t tests and type II ANOVAs.",
-        "The stars of the correlation table are checked with the t approximation, from which an exact test can differ near a threshold.",
+        "The stars of the correlation table are checked with the t approximation, from which an "
+        "exact test can differ near a threshold.",
     )
     audit = results.table("audit")
     for verdict, heading in (

@@ -68,7 +68,7 @@ def _diagnostics(posteriors: pd.DataFrame) -> Result:
 
 def run(job: Job) -> None:
     whole, comparison, numbers = study_of(job), job.read("model_comparison.tsv"), Numbers()
-    posteriors, populations, effects = [], [], []
+    posteriors, populations, effects = [], [], list[pd.DataFrame]()
     for visit, study in _by_visit(whole):
         for view in study.views(analysed_only=True):
             analysed = [model for _, model in study.catalogue.analysed(comparison, view.variant)]

@@ -27,7 +27,8 @@ def _aligned(streams: list[Iterator[pd.DataFrame]], keys: list[str]) -> Iterator
 def _summary(curves: pd.DataFrame) -> Result:
     inside = curves["observed"].between(curves["low"], curves["high"]).sum()
     return Result(
-        "Observed learning curves against the central 95% of cohorts simulated from the fits; p is binomial, and takes the points as independent",
+        "Observed learning curves against the central 95% of cohorts simulated from the fits; p "
+        "is binomial, and takes the points as independent",
         int(curves["n"].max()),
         points=len(curves),
         inside=inside,

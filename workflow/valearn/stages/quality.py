@@ -25,7 +25,7 @@ def _letters(codes: np.ndarray, owner: np.ndarray) -> list[str]:
 
 
 def _probabilities(job: Job, trials: pd.DataFrame) -> tuple[np.ndarray, list[tuple[str, str]]]:
-    """Each trial's chance of the first option under the first analysed model, and which those are."""
+    """Each trial's chance of the first option, and the variants and models behind it."""
     task, encoding = (
         describe_task(job.settings["task"]),
         task_part(job.settings["task"], "encoding"),

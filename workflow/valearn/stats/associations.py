@@ -123,7 +123,10 @@ class Associations:
         )
         for (outcome, result, among), p in zip(done, corrected, strict=True):
             result.pop("p_corrected", None)
-            method = f"{result.method.split('; p_corrected')[0]}; p_holm corrects for {len(done)} outcomes"
+            method = (
+                f"{result.method.split('; p_corrected')[0]}; p_holm corrects for {len(done)} "
+                "outcomes"
+            )
             self.numbers.add(
                 f"{outcome.id}.{name}",
                 Result(method, result.n, **result, p_holm=p),

@@ -33,7 +33,8 @@ class NullDistribution:
     def result(self, t: float) -> Result:
         critical = special.stdtrit(self.n - 2, SIGNIFICANT / 2) ** 2
         return Result(
-            "Share of simulated cohorts of single-rate learners, grouped and fitted alike, with an F as large",
+            "Share of simulated cohorts of single-rate learners, grouped and fitted alike, with "
+            "an F as large",
             self.n,
             p=self.p(t),
             uncalibrated_false_positives=(self.squared_t >= critical).mean(),

@@ -1,4 +1,4 @@
-"""Summaries, t tests and correlations. Each leaves out missing values and says when it cannot run."""
+"""Summaries, t tests and correlations. Each skips missing values, or says why it cannot run."""
 
 import numpy as np
 import pandas as pd
@@ -62,7 +62,8 @@ def t_between(
     n, sizes = len(a) + len(b), np.array([len(a), len(b)])
     sd = np.sqrt((parts * sizes * (sizes - 1)).sum() / (n - 2))
     return Result(
-        f"{'Student' if pooled else 'Welch'} t test, two-sided; p_corrected is Bonferroni for {comparisons}",
+        f"{'Student' if pooled else 'Welch'} t test, two-sided; p_corrected is Bonferroni for "
+        f"{comparisons}",
         n,
         difference=a.mean() - b.mean(),
         t=test.statistic,

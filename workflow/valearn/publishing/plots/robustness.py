@@ -32,9 +32,9 @@ def _draw_curve(top: Axes, bottom: Axes, finding: str, table: pd.DataFrame) -> N
         top.scatter(
             own.index,
             own[height],
-            60 if column == "main" else 28,
-            "none",
-            marker,
+            s=60 if column == "main" else 28,
+            c="none",
+            marker=marker,
             edgecolors=colour,
             linewidths=0.8,
             label=label,

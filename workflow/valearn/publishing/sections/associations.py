@@ -18,7 +18,11 @@ def predictor_name(doc: Document) -> str:
 
 
 def _coefficient(doc: Document, prefix: str) -> str:
-    return f"{doc.italic('b')}\u00a0=\u00a0{doc.number(f'{prefix}.b')}, SE\u00a0=\u00a0{doc.number(f'{prefix}.se')}, {doc.t(prefix)}, {doc.italic('f')}²\u00a0=\u00a0{doc.number(f'{prefix}.f2')}"
+    return (
+        f"{doc.italic('b')}\u00a0=\u00a0{doc.number(f'{prefix}.b')}, "
+        f"SE\u00a0=\u00a0{doc.number(f'{prefix}.se')}, {doc.t(prefix)}, "
+        f"{doc.italic('f')}²\u00a0=\u00a0{doc.number(f'{prefix}.f2')}"
+    )
 
 
 def _slope_words(doc: Document, prefix: str) -> str:
@@ -42,11 +46,16 @@ def trend_sentences(doc: Document, outcome: Outcome) -> str:
             if f"{added}.p" in results
             else ""
         )
-        return f"{label} {_slope_words(doc, f'{prefix}.linear.{x}')} with {name} ({_coefficient(doc, f'{prefix}.linear.{x}')}){square}."
+        return (
+            f"{label} {_slope_words(doc, f'{prefix}.linear.{x}')} with {name} "
+            f"({_coefficient(doc, f'{prefix}.linear.{x}')}){square}."
+        )
     bend = "upwards" if results[f"{prefix}.quadratic.{x}2.b"] > 0 else "downwards"
     text = (
-        f"{label} bent {bend} with {name}: the squared term improved the fit ({doc.f(f'{prefix}.quadratic.added')}; "
-        f"squared term {_coefficient(doc, f'{prefix}.quadratic.{x}2')}; linear term {_coefficient(doc, f'{prefix}.quadratic.{x}')})."
+        f"{label} bent {bend} with {name}: the squared term improved the fit "
+        f"({doc.f(f'{prefix}.quadratic.added')}; squared term "
+        f"{_coefficient(doc, f'{prefix}.quadratic.{x}2')}; linear term "
+        f"{_coefficient(doc, f'{prefix}.quadratic.{x}')})."
     )
     if f"{prefix}.two_lines.is_u_shaped" in results:
         verdict = "confirmed" if results[f"{prefix}.two_lines.is_u_shaped"] else "did not confirm"
@@ -84,7 +93,10 @@ def trend_table(doc: Document, outcomes: Sequence[Outcome], caption: str) -> Non
             ]
         )
     header = ["", "Linear b", "SE", "p", "f²", "Squared b", "F", "p", "f²", "n", "Unid."]
-    note = "The linear term is from the quadratic model where the F test favours that, and from the linear model otherwise."
+    note = (
+        "The linear term is from the quadratic model where the F test favours that, and from the "
+        "linear model otherwise."
+    )
     flagged = " Unid.: unidentified fits." * any(
         outcome.unidentified is not None for outcome in outcomes
     )
@@ -139,7 +151,10 @@ def _group_comparison(doc: Document, column: str) -> None:
         ]
         for outcome, prefix in tested
     ]
-    caption = f"Outcomes by {label}, mean ± SEM. Welch's t is the second group minus the first; F has HC3 errors."
+    caption = (
+        f"Outcomes by {label}, mean ± SEM. Welch's t is the second group minus the first; F has "
+        "HC3 errors."
+    )
     doc.table(caption, ["", *map(doc.given, shown.values()), "t", "F", *_CLOSING], rows)
     doc.figure([f"groups_{column}"], f"Each outcome by {label}: subjects, and the mean ± SEM.")
 
@@ -173,7 +188,8 @@ def _traits(doc: Document) -> None:
             f"{listed(unrelated)} showed no significant correlation with any." * bool(unrelated),
         )
     doc.table(
-        "Spearman correlations with traits that are significant before correction. statistics.tsv holds all of them.",
+        "Spearman correlations with traits that are significant before correction. "
+        "statistics.tsv holds all of them.",
         ["", "ρ", *_CLOSING],
         rows,
     )

@@ -21,8 +21,10 @@ def parameter_recovery(doc: Document) -> None:
         weak = [doc.given(title) for title, id_ in ids.items() if not results[id_] >= _WEAK]
         title = doc.given(results.fit_title(variant, model))
         doc.paragraph(
-            f"In {doc.count(next(iter(ids.values())), 'n')} simulated learners on this cohort's design, the true and refitted values of {title} correlated at {each}.",
-            f"This design recovers {listed(weak)} poorly (below {doc.given(_WEAK)}), so individual values mean little."
+            f"In {doc.count(next(iter(ids.values())), 'n')} simulated learners on this cohort's "
+            f"design, the true and refitted values of {title} correlated at {each}.",
+            f"This design recovers {listed(weak)} poorly (below {doc.given(_WEAK)}), so "
+            "individual values mean little."
             if weak
             else f"No correlation is below {doc.given(_WEAK)}.",
         )
@@ -44,15 +46,17 @@ def model_recovery(doc: Document) -> None:
         own = f"model_recovery.{variant}.{model}.{model}"
         trusted = min(results[f"{own}.confusion"], results[f"{own}.inversion"]) >= _WEAK
         doc.paragraph(
-            f"For the {title}, AIC picked {doc.given(model)} for {doc.number(f'{own}.confusion', '.0%')} of the simulated learners who used it, "
-            f"and {doc.number(f'{own}.inversion', '.0%')} of those for whom it was picked did use it.",
+            f"For the {title}, AIC picked {doc.given(model)} for "
+            f"{doc.number(f'{own}.confusion', '.0%')} of the simulated learners who used it, and "
+            f"{doc.number(f'{own}.inversion', '.0%')} of those for whom it was picked did use it.",
             "So it is told from its rivals more often than not."
             if trusted
             else "So a single subject's data do not reliably tell it from its rivals.",
         )
         doc.figure(
             [f"model_recovery_{variant}"],
-            f"Model recovery, {title}, with {doc.count(f'{own}.confusion', 'n')} simulated learners per model.",
+            f"Model recovery, {title}, with {doc.count(f'{own}.confusion', 'n')} simulated "
+            "learners per model.",
         )
 
 
@@ -68,8 +72,9 @@ def predictive_checks(doc: Document) -> None:
             continue
         close = not doc.is_significant(f"{prefix}.p")
         doc.paragraph(
-            f"Of {doc.count(f'{prefix}.points')} observed points, {doc.count(f'{prefix}.inside')} lay within the 95% range of cohorts simulated from {title}, "
-            f"with a root mean squared miss of {doc.number(f'{prefix}.rmse')}.",
+            f"Of {doc.count(f'{prefix}.points')} observed points, {doc.count(f'{prefix}.inside')} "
+            f"lay within the 95% range of cohorts simulated from {title}, with a root mean "
+            f"squared miss of {doc.number(f'{prefix}.rmse')}.",
             "That is no more misses than chance would give."
             if close
             else "That is more misses than chance would give.",
@@ -114,11 +119,13 @@ def reliability(doc: Document) -> None:
         f"Reliability is below {doc.given(_WEAK)} for: {'; '.join(weak)}."
         if weak
         else f"No reliability is below {doc.given(_WEAK)}.",
-        "The two halves share one history of learning, so split-half values are an upper limit on what a second visit would show.",
+        "The two halves share one history of learning, so split-half values are an upper limit "
+        "on what a second visit would show.",
     )
     header = ["", "Odd-even r", "Corrected", "Retest ICC", "95% interval", "n", "All visits"]
     doc.table(
-        "Split-half reliability with the Spearman-Brown correction, and agreement between the first two visits where there are any.",
+        "Split-half reliability with the Spearman-Brown correction, and agreement between the "
+        "first two visits where there are any.",
         header,
         rows,
     )
@@ -141,7 +148,8 @@ def _two_lines(doc: Document) -> None:
             confirmed += [doc.given(outcome.label)] * bool(results[f"{prefix}.is_u_shaped"])
     if rows:
         doc.paragraph(
-            "A squared term also fits a curve that merely levels off, so each significant one was put to the two-lines test (Simonsohn 2018).",
+            "A squared term also fits a curve that merely levels off, so each significant one "
+            "was put to the two-lines test (Simonsohn 2018).",
             f"Both slopes were significant and opposite for: {'; '.join(confirmed)}."
             if confirmed
             else "None had two significant slopes of opposite sign, so no U shape is established.",
@@ -175,7 +183,8 @@ def robustness(doc: Document) -> None:
             fragile.append(doc.given(name))
     if tested:
         doc.paragraph(
-            "Each headline finding was rerun over every combination of the choices that bear on it. Choices that would change nothing in this cohort are not counted.",
+            "Each headline finding was rerun over every combination of the choices that bear on "
+            "it. Choices that would change nothing in this cohort are not counted.",
             *(f"Holding {kind}: {listed(names)}." for kind, names in kinds.items() if names),
             f"Leaving out a single subject can overturn {listed(fragile)}."
             if fragile
@@ -185,7 +194,8 @@ def robustness(doc: Document) -> None:
         doc.paragraph("No headline finding can be tested in this cohort.")
     doc.figure(
         ["specification_curves"],
-        "Specification curves. Each column is one analysis; the marks below it show its choices. robustness.tsv holds the numbers.",
+        "Specification curves. Each column is one analysis; the marks below it show its choices. "
+        "robustness.tsv holds the numbers.",
     )
     doc.figure(
         ["influence"],
@@ -222,8 +232,10 @@ def claims(doc: Document) -> None:
     doc.heading("Printed against computed", 1, new_page=True)
     errata = table[table["verdict"] == "erratum"]
     doc.paragraph(
-        "A number is reproduced if ours rounds to it. A number that depends on an optimiser may be one unit off in its last digit, and a "
-        f"mixed model's estimate may be off by {doc.given('0.0005')}; {doc.count('claims.with_allowance')} needed such an allowance (marked *).",
+        "A number is reproduced if ours rounds to it. A number that depends on an optimiser may "
+        "be one unit off in its last digit, and a mixed model's estimate may be off by "
+        f"{doc.given('0.0005')}; {doc.count('claims.with_allowance')} needed such an allowance "
+        "(marked *).",
         *(f"Misprint: {doc.given(note)}" for note in errata["note"].unique()),
     )
     rows = []

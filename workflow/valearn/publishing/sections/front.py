@@ -21,7 +21,10 @@ def _finding_row(doc: Document, name: str, claim: str) -> list[str]:
         if name != "winning_model":
             opposite = doc.is_significant(f"{prefix}.main.p") and main != "holds"
             main = f"{'reversed' if opposite else main}, {doc.p(f'{prefix}.main.p')}"
-        without = f"{doc.count(f'{prefix}.main.leave_one_out.holding')} of {doc.count(f'{prefix}.main.leave_one_out.fits')}"
+        without = (
+            f"{doc.count(f'{prefix}.main.leave_one_out.holding')} of "
+            f"{doc.count(f'{prefix}.main.leave_one_out.fits')}"
+        )
     return [
         doc.given(claim),
         main,
@@ -35,21 +38,24 @@ def summary(doc: Document) -> None:
     kind = "simulated subjects" if results.simulated else "subjects"
     doc.heading("Summary", 1)
     doc.paragraph(
-        f"This report runs the analysis of {results.task.paper} on {doc.count('sample.n')} {kind} of the cohort {doc.given(results.settings['name'])}.",
-        "The data were made by a model, so the results show how the analysis behaves and say nothing about people."
-        * results.simulated,
+        f"This report runs the analysis of {results.task.paper} on {doc.count('sample.n')} {kind} "
+        f"of the cohort {doc.given(results.settings['name'])}.",
+        "The data were made by a model, so the results show how the analysis behaves and say "
+        "nothing about people." * results.simulated,
         f"Data: {doc.given(results.settings['credit'])}" if "credit" in results.settings else "",
     )
     if "claims.total" in results:
         doc.paragraph(
-            f"Of {doc.count('claims.total')} published numbers, {doc.count('claims.reproduced')} are reproduced, "
-            f"{doc.count('claims.erratum')} are misprints and {doc.count('claims.differs')} differ."
+            f"Of {doc.count('claims.total')} published numbers, {doc.count('claims.reproduced')} "
+            f"are reproduced, {doc.count('claims.erratum')} are misprints and "
+            f"{doc.count('claims.differs')} differ."
         )
     claims = task_part(results.settings["task"], "headlines").headlines(results.variables)
     doc.table(
-        "The paper's headline findings in this cohort. A finding holds if its effect has the claimed sign and "
-        "is significant at 5%; a model holds if it scores best. The last columns count the defensible "
-        "specifications, and the reruns without one subject, in which it holds.",
+        "The paper's headline findings in this cohort. A finding holds if its effect has the "
+        "claimed sign and is significant at 5%; a model holds if it scores best. The last "
+        "columns count the defensible specifications, and the reruns without one subject, in "
+        "which it holds.",
         ["Finding", "Main analysis", "Specifications", "Leave one out"],
         [_finding_row(doc, name, claim) for name, claim in claims.items()],
         number="",
@@ -81,17 +87,18 @@ def sample(doc: Document) -> None:
         if column == "age_group":
             levels.sort(key=lambda level: results.settings["age_groups"][level[1]])
         parts = [
-            f"{doc.given(label)}, {doc.count(f'sample.{column}.{name}.n')}{_who(doc, f'sample.{column}.{name}')}"
+            f"{doc.given(label)}, "
+            f"{doc.count(f'sample.{column}.{name}.n')}{_who(doc, f'sample.{column}.{name}')}"
             for name, label in levels
         ]
+        by = "age" if column == "age_group" else doc.given(results.variables.label(column))
         if len(parts) > 1:
-            sentences.append(
-                f"By {'age' if column == 'age_group' else doc.given(results.variables.label(column))}: {'; '.join(parts)}."
-            )
+            sentences.append(f"By {by}: {'; '.join(parts)}.")
     if "visit" in subjects:
         visits = listed([doc.given(visit) for visit in subjects["visit"].unique()])
         sentences.append(
-            f"Visits were fitted apart. Tests across subjects use only each subject's first kept visit (labelled {visits})."
+            "Visits were fitted apart. Tests across subjects use only each subject's first kept "
+            f"visit (labelled {visits})."
         )
     doc.heading("Sample")
     doc.paragraph(*sentences)
@@ -120,9 +127,8 @@ def _declared(doc: Document, parameter: Parameter) -> list[str]:
         "\u2212∞" if x == -math.inf else "∞" if x == math.inf else f"{x:g}"
         for x in (parameter.lower, parameter.upper)
     )
-    prior = (
-        parameter.prior
-        and f"{type(parameter.prior).__name__}({', '.join(f'{x:g}' for x in astuple(parameter.prior))})"
+    prior = parameter.prior and (
+        f"{type(parameter.prior).__name__}({', '.join(f'{x:g}' for x in astuple(parameter.prior))})"
     )
     return [
         doc.given(text)
@@ -134,10 +140,15 @@ def fitting(doc: Document) -> None:
     results = doc.results
     models = results.catalogue.compared(results.variants[0])
     doc.paragraph(
-        "Each model was fitted to each subject by Newton's method from many starts, maximising the posterior where there are priors and the likelihood where there are none.",
-        f"Of {doc.count('fits.count')} fits, {doc.count('fits.converged')} converged, {doc.count('fits.on_bound')} ended on a bound, and {doc.count('fits.single_start')} had an optimum that only one start reached.",
+        "Each model was fitted to each subject by Newton's method from many starts, maximising "
+        "the posterior where there are priors and the likelihood where there are none.",
+        f"Of {doc.count('fits.count')} fits, {doc.count('fits.converged')} converged, "
+        f"{doc.count('fits.on_bound')} ended on a bound, and {doc.count('fits.single_start')} had "
+        "an optimum that only one start reached.",
         f"Models were selected by the lowest {RULES[results.settings['selection_rule']]}.",
-        "A fit counts as unidentified if it beats chance by less than its number of parameters, ends on an arbitrary bound, or leaves a parameter's 95% interval wider than its range. Such fits stay in the analyses and are counted beside them.",
+        "A fit counts as unidentified if it beats chance by less than its number of parameters, "
+        "ends on an arbitrary bound, or leaves a parameter's 95% interval wider than its range. "
+        "Such fits stay in the analyses and are counted beside them.",
         *(
             f"The model {doc.given(model.name)} follows {doc.given(model.citation)}."
             for model in models

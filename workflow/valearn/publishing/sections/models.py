@@ -38,8 +38,8 @@ def selection_sentences(doc: Document, variant: str) -> str:
         f"{doc.given(model)} is best by {listed(rules)}" for model, rules in others.items()
     )
     return (
-        f"For the {results.task.variant_titles[variant]}, {doc.given(selected)} had the lowest {RULES[rule]} "
-        f"({doc.number(f'models.{variant}.{selected}.{rule}', '.2f')}). "
+        f"For the {results.task.variant_titles[variant]}, {doc.given(selected)} had the lowest "
+        f"{RULES[rule]} ({doc.number(f'models.{variant}.{selected}.{rule}', '.2f')}). "
         + (f"The criteria disagree: {dissent}." if others else "Every other criterion agrees.")
     )
 
@@ -59,8 +59,9 @@ def comparison_tables(doc: Document, number: str | None = None) -> None:
             ].to_numpy()
         ]
         caption = (
-            f"Model comparison, {doc.results.task.variant_titles[variant]}. The selected model is starred; ΔAIC is the mean paired "
-            "difference from it. PXP is the protected exceedance probability (Rigoux et al. 2014)."
+            f"Model comparison, {doc.results.task.variant_titles[variant]}. The selected model is "
+            "starred; ΔAIC is the mean paired difference from it. PXP is the protected "
+            "exceedance probability (Rigoux et al. 2014)."
         )
         doc.table(
             caption,
@@ -109,9 +110,8 @@ def _effects(doc: Document, variant: str, model: Model) -> None:
             f"hierarchical.{variant}.{model.name}.effect.{term}.{parameter}",
             term.removeprefix(variable),
         )
-        what = doc.given(
-            f"{results.variables.label(variable)}{'²' if rest == '2' else rest.replace('_', ': ', 1)}"
-        )
+        suffix = "²" if rest == "2" else rest.replace("_", ": ", 1)
+        what = doc.given(results.variables.label(variable) + suffix)
         interval = f"{doc.number(f'{prefix}.low', '.2f')} to {doc.number(f'{prefix}.high', '.2f')}"
         two_step = _two_step(doc, f"{variant}.{model.name}.{parameter}", variable, term)
         rows.append(
@@ -127,7 +127,8 @@ def _effects(doc: Document, variant: str, model: Model) -> None:
         found += [f"{what} on {doc.given(titles[parameter])}"] * doc.is_significant(f"{prefix}.p")
     flagged = doc.unidentified(f"{variant}.{model.name}.{model.names[0]}.mean")
     doc.paragraph(
-        f"With predictors inside the population model, these effects had intervals that exclude zero, with no correction for their number: {listed(found)}."
+        "With predictors inside the population model, these effects had intervals that exclude "
+        f"zero, with no correction for their number: {listed(found)}."
         if found
         else "With predictors inside the population model, every effect's interval included zero.",
         ""
@@ -135,9 +136,10 @@ def _effects(doc: Document, variant: str, model: Model) -> None:
         else "Some of these fits did not converge; population_effects.tsv marks them.",
     )
     doc.table(
-        f"Effects on the population of {doc.given(results.fit_title(variant, model))}, per SD of the predictor or against the first group. "
-        "They act on the logit of a bounded parameter's mean and on the log of a positive one's. The two-step "
-        f"column holds the slope, group difference or Spearman ρ of the per-subject fits ({flagged}).",
+        f"Effects on the population of {doc.given(results.fit_title(variant, model))}, per SD of "
+        "the predictor or against the first group. They act on the logit of a bounded "
+        "parameter's mean and on the log of a positive one's. The two-step column holds the "
+        f"slope, group difference or Spearman ρ of the per-subject fits ({flagged}).",
         ["Predictor", "Parameter", "Effect", "95% interval", "p", "Two-step", "p"],
         rows,
         text_columns=2,
@@ -148,8 +150,10 @@ def hierarchical(doc: Document) -> None:
     results = doc.results
     doc.heading("Hierarchical estimates")
     doc.paragraph(
-        "A population distribution was learnt from the cohort by empirical Bayes: Beta for a bounded parameter, Gamma for a positive "
-        "one and Normal otherwise. Each subject's posterior under it was found by adaptive importance sampling. The intervals take the learnt population as known."
+        "A population distribution was learnt from the cohort by empirical Bayes: Beta for a "
+        "bounded parameter, Gamma for a positive one and Normal otherwise. Each subject's "
+        "posterior under it was found by adaptive importance sampling. The intervals take the "
+        "learnt population as known."
     )
     for variant, model in results.analysed:
         prefix, title = (
@@ -157,9 +161,13 @@ def hierarchical(doc: Document) -> None:
             doc.given(results.fit_title(variant, model)),
         )
         with doc.trying(f"the hierarchical fit of {title}"):
-            poor = f"{doc.count(f'{prefix}.n_unreliable')} subjects had too few, and hierarchical.tsv marks them"
+            poor = (
+                f"{doc.count(f'{prefix}.n_unreliable')} subjects had too few, and "
+                "hierarchical.tsv marks them"
+            )
             doc.paragraph(
-                f"For {title}, the smallest effective number of draws was {doc.number(f'{prefix}.smallest_ess', ',.0f')}; "
+                f"For {title}, the smallest effective number of draws was "
+                f"{doc.number(f'{prefix}.smallest_ess', ',.0f')}; "
                 f"{poor if results[f'{prefix}.n_unreliable'] else 'every subject had enough'}.",
                 ""
                 if results[f"{prefix}.{model.names[0]}.converged"]
@@ -178,6 +186,7 @@ def hierarchical(doc: Document) -> None:
             doc.table(f"The population of {title}.", ["Parameter", "Mean", "SD", "5%", "95%"], rows)
             doc.figure(
                 [f"posteriors_{variant}_{model.name}"],
-                f"The population of {title}, and the subjects' posteriors in order of their means. Large cohorts show an even selection.",
+                f"The population of {title}, and the subjects' posteriors in order of their "
+                "means. Large cohorts show an even selection.",
             )
             _effects(doc, variant, model)

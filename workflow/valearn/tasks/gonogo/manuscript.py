@@ -11,8 +11,14 @@ from valearn.text import listed, slug
 __all__ = ["methods", "results", "supplement"]
 
 _LIKELIHOODS = {
-    "printed": "The printed likelihood follows the paper's Eq. 3: both action weights are recomputed on every trial.",
-    "authors_code": "The authors' likelihood follows their code, which differs from the paper's Eq. 3: action weights are stored, and only the chosen action's is refreshed after feedback.",
+    "printed": (
+        "The printed likelihood follows the paper's Eq. 3: both action weights are recomputed on "
+        "every trial."
+    ),
+    "authors_code": (
+        "The authors' likelihood follows their code, which differs from the paper's Eq. 3: "
+        "action weights are stored, and only the chosen action's is refreshed after feedback."
+    ),
 }
 
 
@@ -20,21 +26,29 @@ def methods(doc: Document) -> None:
     doc.number_from("", figure=4, table=2)
     doc.heading("Task and scores")
     doc.paragraph(
-        "On each trial a subject saw a cue and either responded (Go) or did not (No-Go). Win cues could bring a gain and avoid cues a loss, and for each cue one response was more often right.",
-        "This gives four trial types: Go to win (GW), Go to avoid losing (GAL), No-Go to win (NGW) and No-Go to avoid losing (NGAL).",
-        "Tickets are the sum of the outcomes. The performance bias is the mean of two shares: of Go responses that were made to win cues, and of No-Go responses that were made to avoid cues.",
-        f"Each outcome was regressed on z-scored {predictor_name(doc)}, and the square of that z-score was kept where an F test supported it."
-        * bool(doc.results.variables.predictor),
+        "On each trial a subject saw a cue and either responded (Go) or did not (No-Go). Win "
+        "cues could bring a gain and avoid cues a loss, and for each cue one response was more "
+        "often right.",
+        "This gives four trial types: Go to win (GW), Go to avoid losing (GAL), No-Go to win "
+        "(NGW) and No-Go to avoid losing (NGAL).",
+        "Tickets are the sum of the outcomes. The performance bias is the mean of two shares: of "
+        "Go responses that were made to win cues, and of No-Go responses that were made to avoid "
+        "cues.",
+        f"Each outcome was regressed on z-scored {predictor_name(doc)}, and the square of that "
+        "z-score was kept where an F test supported it." * bool(doc.results.variables.predictor),
     )
     doc.figure(
         ["figure1_task"],
-        "The task. (a) One trial. (b) The four trial types. A Pavlovian bias favours Go for win cues and No-Go for avoid cues.",
+        "The task. (a) One trial. (b) The four trial types. A Pavlovian bias favours Go for win "
+        "cues and No-Go for avoid cues.",
         "1",
     )
     doc.heading("Models")
     doc.paragraph(
-        "The built-in models learn a value Q for each cue and action, and a value V for each cue, from prediction errors on the outcome times a sensitivity (rho).",
-        "The weight of Go adds a constant Go bias (go) and V times a Pavlovian bias (pav). Choices follow a softmax with a lapse rate. A model's name lists its free parts.",
+        "The built-in models learn a value Q for each cue and action, and a value V for each "
+        "cue, from prediction errors on the outcome times a sensitivity (rho).",
+        "The weight of Go adds a constant Go bias (go) and V times a Pavlovian bias (pav). "
+        "Choices follow a softmax with a lapse rate. A model's name lists its free parts.",
         *(_LIKELIHOODS[variant] for variant in doc.results.variants),
     )
 
@@ -67,13 +81,15 @@ def _behaviour(doc: Document) -> None:
             doc.paragraph(trend_sentences(doc, results.outcomes[name]))
     doc.figure(
         ["figure2a_tickets", "figure2b_accuracy"],
-        "Performance. (a) Tickets won; a line is the best regression with its 95% band. (b) Accuracy, mean ± SEM. Dark bars are the "
-        "trial types that a Pavlovian bias helps. Points are simulated from the selected model's fits.",
+        "Performance. (a) Tickets won; a line is the best regression with its 95% band. (b) "
+        "Accuracy, mean ± SEM. Dark bars are the trial types that a Pavlovian bias helps. Points "
+        "are simulated from the selected model's fits.",
         "2",
     )
     with doc.trying("the performance bias"):
         doc.paragraph(
-            f"The performance bias, on which one half means no bias, averaged {_level(doc, 'performance_bias')}."
+            "The performance bias, on which one half means no bias, averaged "
+            f"{_level(doc, 'performance_bias')}."
         )
         _trend(doc, "performance_bias")
     doc.figure(
@@ -107,7 +123,10 @@ def _quartile_table(doc: Document, variant: str, model: Model, number: str | Non
             ]
         )
     flagged = doc.unidentified(f"{variant}.{model.name}.{model.names[0]}.median")
-    caption = f"Parameters of {doc.given(results.fit_title(variant, model))}: median (first, third quartile); {flagged}."
+    caption = (
+        f"Parameters of {doc.given(results.fit_title(variant, model))}: median (first, third "
+        f"quartile); {flagged}."
+    )
     doc.table(caption, ["Parameter", *map(doc.given, groups), "Best trend"], rows, number)
 
 
@@ -153,7 +172,8 @@ def _both_likelihoods(doc: Document) -> None:
             *(f"{what},\n{name}" for what in ("Median", "Linear p", "Squared p") for name in names),
         ]
         doc.table(
-            f"{doc.given(model.name)} under both likelihoods. The linear p is from the model with no squared term.",
+            f"{doc.given(model.name)} under both likelihoods. The linear p is from the model with "
+            "no squared term.",
             header,
             rows,
         )
@@ -175,7 +195,8 @@ def results(doc: Document) -> None:
         with doc.trying(f"the trends of the parameters of {title}"):
             flagged = doc.unidentified(f"{outcomes[0].id}.trend.is_quadratic")
             doc.paragraph(
-                f"The parameters of {title} were related to {predictor_name(doc)} as follows ({flagged}).",
+                f"The parameters of {title} were related to {predictor_name(doc)} as follows "
+                f"({flagged}).",
                 *(trend_sentences(doc, o) for o in outcomes),
             )
     if len(found.variants) > 1:

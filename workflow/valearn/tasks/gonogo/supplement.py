@@ -23,7 +23,9 @@ def _mixed_model(doc: Document, name: str, what: str, number: str) -> None:
                 "improved" if doc.is_significant(f"{test}.p") else "did not significantly improve"
             )
             sentences.append(
-                f"Adding {added} {verdict} the mixed model of {what} (χ²({doc.count(f'{test}.df')}) = {doc.number(f'{test}.chi2', '.2f')}, {doc.p(f'{test}.p')})."
+                f"Adding {added} {verdict} the mixed model of {what} "
+                f"(χ²({doc.count(f'{test}.df')}) = {doc.number(f'{test}.chi2', '.2f')}, "
+                f"{doc.p(f'{test}.p')})."
             )
         terms = {
             term: doc.given(
@@ -51,8 +53,9 @@ def _mixed_model(doc: Document, name: str, what: str, number: str) -> None:
             for term, label in terms.items()
         ]
         doc.table(
-            f"Mixed model of {what}, with a random intercept per subject (variance {doc.number(f'{prefix}.subject_variance')}). "
-            "Valence is positive for avoid cues, and action for cues on which No-Go is correct. Tests are Wald tests.",
+            f"Mixed model of {what}, with a random intercept per subject (variance "
+            f"{doc.number(f'{prefix}.subject_variance')}). Valence is positive for avoid cues, "
+            "and action for cues on which No-Go is correct. Tests are Wald tests.",
             ["Term", "Estimate", "SE", "z", "p"],
             rows,
             number,
@@ -60,7 +63,10 @@ def _mixed_model(doc: Document, name: str, what: str, number: str) -> None:
 
 
 def _correlation(doc: Document, prefix: str, letter: str) -> str:
-    return f"{doc.italic(letter)}\u00a0=\u00a0{doc.number(f'{prefix}.r', '.2f')}, {doc.p(f'{prefix}.p')}"
+    return (
+        f"{doc.italic(letter)}\u00a0=\u00a0{doc.number(f'{prefix}.r', '.2f')}, "
+        f"{doc.p(f'{prefix}.p')}"
+    )
 
 
 def _parameters(doc: Document) -> None:
@@ -71,7 +77,8 @@ def _parameters(doc: Document) -> None:
         prefix, title = f"{variant}.{model.name}", doc.given(results.fit_title(variant, model))
         doc.figure(
             [f"trends_{variant}_{model.name}"],
-            f"Each parameter of {title} against {predictor_name(doc)}, with its best regression and 95% band.",
+            f"Each parameter of {title} against {predictor_name(doc)}, with its best regression "
+            "and 95% band.",
             None if i else "S3",
         )
         rows = [
@@ -100,7 +107,8 @@ def _parameters(doc: Document) -> None:
                 else "did not vary significantly"
             )
             doc.paragraph(
-                f"The Pavlovian bias of {title} {verdict} with the performance bias ({_correlation(doc, bias, 'ρ')}; {doc.unidentified(f'{bias}.r')})."
+                f"The Pavlovian bias of {title} {verdict} with the performance bias "
+                f"({_correlation(doc, bias, 'ρ')}; {doc.unidentified(f'{bias}.r')})."
             )
 
 
@@ -118,7 +126,8 @@ def supplement(doc: Document) -> None:
             else ""
         )
         doc.paragraph(
-            f"Reward invigoration and punishment suppression {related} correlated ({_correlation(doc, 'bias_components', 'r')}{given})."
+            f"Reward invigoration and punishment suppression {related} correlated "
+            f"({_correlation(doc, 'bias_components', 'r')}{given})."
         )
     doc.figure(
         ["figureS2_bias_components"],
@@ -131,7 +140,8 @@ def supplement(doc: Document) -> None:
     _parameters(doc)
     doc.figure(
         ["figureS4_all_models"],
-        "Accuracy simulated from each model's fits, over the observed bars. Within a group the bars are GW, GAL, NGW and NGAL.",
+        "Accuracy simulated from each model's fits, over the observed bars. Within a group the "
+        "bars are GW, GAL, NGW and NGAL.",
         "S4",
     )
     comparison_figure(doc)

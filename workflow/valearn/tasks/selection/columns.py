@@ -120,7 +120,9 @@ def _likely_cause(rates: pd.DataFrame, design: Mapping[str, float]) -> str:
     )
     explanations = {
         mirrored: 1 - meant,
-        "The reward column probably says whether the choice was correct, not what it paid.": meant.round(),
+        (
+            "The reward column probably says whether the choice was correct, not what it paid."
+        ): meant.round(),
         "The choice codes probably ignore the sides, or labels differ between subjects.": 0.5,
     }
     for cause, expected in explanations.items():

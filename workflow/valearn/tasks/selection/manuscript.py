@@ -22,10 +22,15 @@ def methods(doc: Document) -> None:
     doc.number_from("", figure=4, table=5)
     doc.heading("Task and scores")
     doc.paragraph(
-        "In training, subjects chose within three fixed pairs of symbols and got feedback that depended on the symbol's chance of reward. In the test phase they chose within new pairs, with no feedback.",
-        "Select A is the share of choices of A, and Reject B the share of choices against B, in new pairs only. Approach learners are better at the first and avoidance learners at the second.",
+        "In training, subjects chose within three fixed pairs of symbols and got feedback that "
+        "depended on the symbol's chance of reward. In the test phase they chose within new "
+        "pairs, with no feedback.",
+        "Select A is the share of choices of A, and Reject B the share of choices against B, in "
+        "new pairs only. Approach learners are better at the first and avoidance learners at the "
+        "second.",
         f"The learning criterion is to choose {criterion} of their trials in one block.",
-        "Learning slopes come from a logistic regression on each pair's presentation number, with Firth's penalty so that they stay finite for a subject who never errs.",
+        "Learning slopes come from a logistic regression on each pair's presentation number, "
+        "with Firth's penalty so that they stay finite for a subject who never errs.",
         "ANOVAs are type II, with the Greenhouse-Geisser correction for three levels.",
     )
     doc.figure(
@@ -33,8 +38,11 @@ def methods(doc: Document) -> None:
     )
     doc.heading("Models")
     doc.paragraph(
-        f"Each symbol's value starts at {doc.given(format(settings['q0'], 'g'))} and moves towards the feedback, at one rate or at separate approach and avoid rates for positive and negative feedback. Choices follow a softmax with a temperature.",
-        "The fit to training stands for working memory. The fit to the test phase stands for habit: it replays training, then scores the test choices on the final values.",
+        f"Each symbol's value starts at {doc.given(format(settings['q0'], 'g'))} and moves "
+        "towards the feedback, at one rate or at separate approach and avoid rates for positive "
+        "and negative feedback. Choices follow a softmax with a temperature.",
+        "The fit to training stands for working memory. The fit to the test phase stands for "
+        "habit: it replays training, then scores the test choices on the final values.",
     )
 
 
@@ -52,7 +60,8 @@ def _anova(
             else ""
         )
         parts.append(
-            f"{_EFFECTS[effect].format(factor)} was {verdict} ({doc.f(own, 'p_corrected')}, {size}{epsilon})"
+            f"{_EFFECTS[effect].format(factor)} was {verdict} ({doc.f(own, 'p_corrected')}, "
+            f"{size}{epsilon})"
         )
     return f"{listed(parts)}."
 
@@ -61,7 +70,10 @@ def _between(doc: Document, prefix: str, what: str) -> str:
     own = f"{prefix}.between"
     if not doc.is_significant(f"{own}.p"):
         return f"The groups did not differ significantly in {what} ({doc.t(own)})."
-    return f"{'Approach' if doc.results[f'{own}.t'] > 0 else 'Avoidance'} learners were higher in {what} ({doc.t(own)})."
+    return (
+        f"{'Approach' if doc.results[f'{own}.t'] > 0 else 'Avoidance'} learners were higher in "
+        f"{what} ({doc.t(own)})."
+    )
 
 
 def _training(doc: Document) -> None:
@@ -73,7 +85,8 @@ def _training(doc: Document) -> None:
         else ""
     )
     doc.paragraph(
-        f"Of {doc.count('sample.n')} subjects, {doc.count('criterion.met')} met the learning criterion{took}."
+        f"Of {doc.count('sample.n')} subjects, {doc.count('criterion.met')} met the learning "
+        f"criterion{took}."
     )
     with doc.trying("the learning slopes"):
         parts = []
@@ -85,7 +98,8 @@ def _training(doc: Document) -> None:
                 else "did not change significantly"
             )
             parts.append(
-                f"{verdict} for {pair} (slope {doc.mean_sem(f'slopes.{pair.lower()}.all')}, {doc.t(own, 'p_corrected')})"
+                f"{verdict} for {pair} (slope {doc.mean_sem(f'slopes.{pair.lower()}.all')}, "
+                f"{doc.t(own, 'p_corrected')})"
             )
         doc.paragraph(f"With Bonferroni's correction, accuracy {listed(parts)}.")
     with doc.trying("the groups' blocks to criterion"):
@@ -99,14 +113,17 @@ def _test_phase(doc: Document) -> None:
     with doc.trying("the learner groups"):
         approach, avoidance, ties = (doc.count(f"groups.{name}") for name in (*GROUPS, "tie"))
         doc.paragraph(
-            f"Select A averaged {doc.mean_sem('select_a')} and Reject B {doc.mean_sem('reject_b')} (mean ± SEM).",
-            f"There were {approach} approach learners and {avoidance} avoidance learners; {ties} tied and joined neither group.",
+            f"Select A averaged {doc.mean_sem('select_a')} and Reject B "
+            f"{doc.mean_sem('reject_b')} (mean ± SEM).",
+            f"There were {approach} approach learners and {avoidance} avoidance learners; {ties} "
+            "tied and joined neither group.",
         )
     with doc.trying("Group by Symbol"):
         doc.paragraph(
             "For the test choices,",
             _anova(doc, "symbol", "Symbol"),
-            "The groups are defined by these scores, so the interaction and the group differences in them only describe the grouping.",
+            "The groups are defined by these scores, so the interaction and the group "
+            "differences in them only describe the grouping.",
         )
     for name, questionnaire in QUESTIONNAIRES.items():
         with doc.trying(f"Group by {questionnaire.title}"):
@@ -130,7 +147,9 @@ def _test_phase(doc: Document) -> None:
             "figure2d_spsrq",
             "figure2e_other_traits",
         ],
-        "Behaviour and traits by learner group, mean ± SEM. (A) Training, in ten equal bins. (B) Test choices, which define the groups. Further panels show the traits that the cohort has.",
+        "Behaviour and traits by learner group, mean ± SEM. (A) Training, in ten equal bins. (B) "
+        "Test choices, which define the groups. Further panels show the traits that the cohort "
+        "has.",
         "2",
     )
 
@@ -144,14 +163,21 @@ def _calibrated(doc: Document) -> str:
         else "avoidance"
     )
     verdict = (
-        f"So the groups' rates differ by more than the grouping explains: relative to their avoid rate, {lower} learners have the lower approach rate."
+        "So the groups' rates differ by more than the grouping explains: relative to their avoid "
+        f"rate, {lower} learners have the lower approach rate."
         if doc.is_significant(f"{own}.p")
-        else "So there is no evidence that the groups' rates differ by more than the grouping itself produces."
+        else (
+            "So there is no evidence that the groups' rates differ by more than the grouping "
+            "itself produces."
+        )
     )
     return (
-        f"The paper's test of Group × Learning rate gave {doc.f('test.rates.anova.interaction')}. That test is partly circular, because the groups and "
-        f"the rates come from the same choices: it was significant for {doc.number(f'{own}.uncalibrated_false_positives', '.0%')} of simulated cohorts "
-        f"whose members have a single rate. Against those cohorts, the calibrated {doc.p(f'{own}.p')}. {verdict}"
+        f"The paper's test of Group × Learning rate gave {doc.f('test.rates.anova.interaction')}. "
+        "That test is partly circular, because the groups and the rates come from the same "
+        "choices: it was significant for "
+        f"{doc.number(f'{own}.uncalibrated_false_positives', '.0%')} of simulated cohorts whose "
+        f"members have a single rate. Against those cohorts, the calibrated {doc.p(f'{own}.p')}. "
+        f"{verdict}"
     )
 
 
@@ -177,7 +203,8 @@ def _system(doc: Document, phase: str) -> None:
             else "not significantly different from"
         )
         doc.paragraph(
-            f"The approach rate was {verdict} the avoid rate ({doc.t(own)}; {doc.unidentified(f'{own}.t')})."
+            f"The approach rate was {verdict} the avoid rate ({doc.t(own)}; "
+            f"{doc.unidentified(f'{own}.t')})."
         )
     with doc.trying("Group by Learning rate"):
         doc.paragraph(
@@ -207,14 +234,18 @@ def results(doc: Document) -> None:
             "figure3c_test_fit",
             "figure3d_test_rates",
         ],
-        "The two-rate model, mean ± SEM. (A, B) Fitted to training. (C, D) Fitted to the test phase. Points are choices and lines the model's probabilities.",
+        "The two-rate model, mean ± SEM. (A, B) Fitted to training. (C, D) Fitted to the test "
+        "phase. Points are choices and lines the model's probabilities.",
         "3",
     )
     doc.heading("Correlations")
     with doc.trying("the correlation matrix"):
         doc.paragraph(
-            f"Of {doc.count('matrix.pairs')} correlations, {doc.count('matrix.surviving')} passed the Bonferroni threshold of {doc.number('matrix.threshold', '.6f')}.",
-            "A difference correlates with its own parts by construction, and the habit rates reuse the choices behind Select A and Reject B, so those pairs are not independent evidence.",
+            f"Of {doc.count('matrix.pairs')} correlations, {doc.count('matrix.surviving')} passed "
+            f"the Bonferroni threshold of {doc.number('matrix.threshold', '.6f')}.",
+            "A difference correlates with its own parts by construction, and the habit rates "
+            "reuse the choices behind Select A and Reject B, so those pairs are not independent "
+            "evidence.",
         )
         tables.correlations(doc)
     if not doc.results.simulated:
@@ -238,5 +269,6 @@ def supplement(doc: Document) -> None:
         title = doc.given(doc.results.fit_title(variant, model))
         doc.figure(
             [f"trends_{variant}_{model.name}"],
-            f"Each parameter of {title} against {predictor_name(doc)}, with its best regression and 95% band.",
+            f"Each parameter of {title} against {predictor_name(doc)}, with its best regression "
+            "and 95% band.",
         )

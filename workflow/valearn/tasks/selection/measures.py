@@ -25,7 +25,7 @@ def symbol_codes(trials: pd.DataFrame) -> tuple[np.ndarray, ...]:
 
 
 def _condition_codes(trials: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-    """The position in PAIRS + TEST_CONDITIONS or -1, and whether the left symbol is the one to pick."""
+    """The position in PAIRS + TEST_CONDITIONS or -1, and whether left is the side to pick."""
     left, right, _ = symbol_codes(trials)
     training, trained = holds(trials["phase"], "train"), left // 2 == right // 2
     novel = ~training & ~trained

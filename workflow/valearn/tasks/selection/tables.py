@@ -142,7 +142,8 @@ def model_fits(doc: Document) -> None:
         "Unid.",
     ]
     doc.table(
-        "Model fits, mean ± SEM. LLE is the negative log likelihood. A single rate stands in both rate columns. Unid.: unidentified fits.",
+        "Model fits, mean ± SEM. LLE is the negative log likelihood. A single rate stands in "
+        "both rate columns. Unid.: unidentified fits.",
         header,
         rows,
         "2",
@@ -177,7 +178,8 @@ def correlations(doc: Document) -> None:
     levels = doc.given(", ".join(f"{mark} p < {level:g}" for level, mark in reversed(_STARS)))
     header = ["", *(doc.given(i) for i in range(1, len(labels) + 1)), "Unid."]
     doc.table(
-        f"Spearman correlations. Uncorrected: {levels}. Unid.: unidentified fits behind the row's variable.",
+        f"Spearman correlations. Uncorrected: {levels}. Unid.: unidentified fits behind the row's "
+        "variable.",
         header,
         rows,
         "4",
@@ -217,8 +219,9 @@ def follow_ups(doc: Document) -> None:
         if f"{prefix}.t" in doc.results
     ]
     doc.table(
-        "Follow-up t tests; between groups means approach minus avoidance learners. Bonferroni's correction is for the two tests of a kind that follow one ANOVA. "
-        "Tests of the test choices and of the habit rates share their data with the grouping.",
+        "Follow-up t tests; between groups means approach minus avoidance learners. Bonferroni's "
+        "correction is for the two tests of a kind that follow one ANOVA. Tests of the test "
+        "choices and of the habit rates share their data with the grouping.",
         ["Test", "t", "df", "p", "Corrected p", "d", "Unidentified"],
         rows,
     )
@@ -235,7 +238,8 @@ def normality(doc: Document) -> None:
     if tested:
         skewed = any(doc.is_significant(f"{prefix}.p") for prefix in tested)
         doc.paragraph(
-            "Some variables depart from a normal distribution, so their t tests and ANOVAs are approximate."
+            "Some variables depart from a normal distribution, so their t tests and ANOVAs are "
+            "approximate."
             if skewed
             else "No variable departs significantly from a normal distribution."
         )
@@ -257,9 +261,9 @@ def beside_the_paper(doc: Document) -> None:
         printed = f"p > {paper['bisbas_all_p_above']}"
         if test := paper["p_values"].get(name):
             letter = "t" if "t" in test else "F"
-            printed = f"{letter}({str(test['df']).strip('[]')}) = {test[letter]}, p = {test['p']}".replace(
-                "= <", "< "
-            )
+            printed = (
+                f"{letter}({str(test['df']).strip('[]')}) = {test[letter]}, p = {test['p']}"
+            ).replace("= <", "< ")
         ours = "not tested"
         if f"{prefix}.p" in doc.results:
             ours = (doc.t if f"{prefix}.t" in doc.results else doc.f)(prefix, "p_corrected")
@@ -280,5 +284,8 @@ def beside_the_paper(doc: Document) -> None:
                 _flagged(doc, "test.rates.calibrated.p"),
             ]
         )
-    caption = "Each test as the paper prints it, and in this cohort. The paper's t values and all F values have no sign; the text above gives the directions."
+    caption = (
+        "Each test as the paper prints it, and in this cohort. The paper's t values and all F "
+        "values have no sign; the text above gives the directions."
+    )
     doc.table(caption, ["Test", "The paper", "This cohort", "Unidentified"], rows, text_columns=3)
