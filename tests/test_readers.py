@@ -253,6 +253,11 @@ def test_trial_numbers_may_restart_in_each_block(tmp_path):
         (HEADER + "a,1,GW,go,1\na,2,GW,nogo,0,5\n", "row 3: more cells"),
         (HEADER + 'a,1,GW,go,1\n"a,2,GW,nogo,0\n', "row 3: a quotation mark"),
         (HEADER + "a,one,GW,go,1\n", "value 'one': not a number"),
+        (
+            "subject;cue;response;outcome;rt\na;GW;go;1;1.234\na;GW;go;1;987\n",
+            "decimals or thousands",
+        ),
+        ("subject,session,cue,response,outcome\na,1,GW,go,1\na,2,GW,go,1\n", "several sessions"),
         (HEADER, "no rows"),
         ("", "holds no table"),
         (

@@ -119,7 +119,7 @@ def apply_exclusions(read: Trials, sources: Sources, settings: Settings) -> Prep
         ],
         ignore_index=True,
     )
-    kept = measures[stays].reset_index(drop=True)
+    kept = measures[stays].astype(scores.dtypes.to_dict()).reset_index(drop=True)
     return Prepared(trials, kept, exclusions, read.simulated or settings["simulated"])
 
 

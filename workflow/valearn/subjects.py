@@ -50,7 +50,12 @@ def describe(
     table, variables = people.table, people.variables
     for scale in variables.scales:
         table[f"z_{scale}"] = z_scores(table[scale])
-    taken = {*measures, *_TAKEN, *task_part(settings["task"], "measures").SCORES}
+    taken = {
+        f"{variables.predictor}2",
+        *measures,
+        *_TAKEN,
+        *task_part(settings["task"], "measures").SCORES,
+    }
     for column in [column for column in table if column in taken]:
         table = table.rename(columns={column: f"participant_{column}"})
         variables.rename(column, f"participant_{column}")

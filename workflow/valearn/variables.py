@@ -11,6 +11,7 @@ class Variables:
     groups: list[str] = field(default_factory=list)
     traits: list[str] = field(default_factory=list)  # the questionnaires' scales included
     scales: list[str] = field(default_factory=list)
+    unused: list[str] = field(default_factory=list)  # of the participants files
     labels: dict[str, str] = field(default_factory=dict)
 
     def label(self, column: str) -> str:

@@ -91,6 +91,7 @@ def _understood(prepared: Prepared, described: Described, settings: Mapping[str,
         "Covariates": variables.covariates,
         "Groups": variables.groups,
         "Traits": variables.traits,
+        "Participant columns not used": variables.unused,
     }
     lines += [
         f"{role}: {listed([*map(variables.label, names)]) or 'none'}"

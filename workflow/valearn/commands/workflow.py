@@ -124,17 +124,12 @@ def run_workflow(config: Mapping[str, Any], out: Path, options: Options) -> None
     try:
         conda, began = ensure_environments(), time.time()
         write_json(config_file := state_folder(out) / "run.json", config)
-        command = [
-            *_snakemake(ROOT / "Snakefile", out),
-            "--configfile",
-            str(config_file),
-            "--nolock",
-        ]
+        command = [*_snakemake(ROOT / "Snakefile", out), "--configfile", str(config_file)]
         command += ["--profile", str(ROOT / "profiles" / "slurm")] if options.slurm else []
         command += [] if options.slurm and options.cores == "all" else ["--cores", options.cores]
         command += ["--until", options.until, "subjects"] if options.until else []
         with subprocess.Popen(
-            [*command, "--rerun-incomplete", *options.extra],
+            [*command, *options.extra],
             env=tool_environment(conda) | {folder.LOCK_HELD: "1"},
             stdout=None if options.extra else subprocess.DEVNULL,
             stderr=subprocess.PIPE,

@@ -11,6 +11,7 @@ from valearn.pipeline.plan import Plan
 from valearn.pipeline.records import intact, record_label, state_folder
 
 LOCK_HELD = "VALEARN_LOCK_HELD"
+_WHOLE_FOLDERS = {"figures": "figures/{}", "manuscript": "results/{}/tables"}
 
 
 def lock(out: Path) -> int:
@@ -81,6 +82,22 @@ def set_aside_outdated(plan: Plan) -> None:
     ):
         for draft in list(plan.out.glob(drafts)):
             remove(draft)
+
+
+def rescue_strangers(plan: Plan) -> list[Path]:
+    """Snakemake empties a folder before refilling it, so move out what a user saved there."""
+    moved = []
+    for step, label in _WHOLE_FOLDERS.items():
+        own = plan.out / label.format(plan.name)
+        recorded = intact(plan.records).get(step, {"outputs": {}})["outputs"]
+        for path in list(own.glob("[!.]*")):
+            if path.relative_to(plan.out).as_posix() not in recorded and step in plan.outdated:
+                target = (
+                    plan.out / "kept" / plan.name / time.strftime("%Y-%m-%d-%H%M%S") / path.name
+                )
+                target.parent.mkdir(parents=True, exist_ok=True)
+                moved.append(path.replace(target).relative_to(plan.out))
+    return moved
 
 
 def discard_outdated(plan: Plan) -> None:

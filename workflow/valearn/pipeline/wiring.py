@@ -11,7 +11,7 @@ from valearn.cohorts.cohort import AUDIT, SIMULATED, load_cohort
 from valearn.errors import InputError
 from valearn.locations import LAUNCHER
 from valearn.pipeline import folder
-from valearn.pipeline.console import ERROR, tell
+from valearn.pipeline.console import ERROR, NEWS, tell
 from valearn.pipeline.plan import Plan
 from valearn.pipeline.records import record_label
 from valearn.pipeline.stages import own_settings
@@ -89,6 +89,8 @@ class Run:
                 folder.lock(Path.cwd())
             for plan in self.plans.values():
                 folder.remember_cohort_file(plan)
+                for path in folder.rescue_strangers(plan):
+                    tell(NEWS, f"{plan.name}: a file among the results is now at {path}")
                 folder.set_aside_outdated(plan)
 
     def finish(self) -> None:

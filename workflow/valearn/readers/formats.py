@@ -14,7 +14,7 @@ from valearn.readers.rows import Problems, Rows
 from valearn.readers.table import Columns, Options, gather, table_columns
 from valearn.text import listed, slug
 
-SHARED_COLUMNS = ("trial", "block", "visit", "rt", "simulated")
+SHARED_COLUMNS = ("trial", "block", "visit", "rt", "simulated", "session")
 _ONE_TASK_ONLY = {"raab-mat": "gonogo", "ds003474": "selection"}
 
 

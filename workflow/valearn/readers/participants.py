@@ -72,6 +72,10 @@ class _Reader:
     def take(self, name: str, option: str, numeric: bool | None) -> str:
         column = slug(name)
         if column in self.found.table:
+            if numeric not in (None, pd.api.types.is_numeric_dtype(self.found.table[column])):
+                raise InputError(
+                    f"`{option}`: '{name}' cannot be both a group and a number. Choose one."
+                )
             return column
         sheet = self.sheet_with(column)
         if sheet is None:
@@ -199,6 +203,8 @@ def read_participants(
         with problems.collecting():
             reader.score(name, options)
     reader.assign_roles()
+    titles = (pair for sheet in reader.sheets for pair in sheet.rows.theirs.items())
+    reader.found.variables.unused = [title for column, title in titles if column not in reader.used]
     listed = {subject for sheet in reader.sheets for subject in sheet.subject}
     reader.found.without_trials = sorted(listed - set(subjects))
     return reader.found

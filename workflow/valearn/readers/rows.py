@@ -139,6 +139,10 @@ class Rows:
                 doubtful = like_thousands
             elif text.str.contains(r"\d\.\d").any():
                 doubtful = commas
+        elif self.decimal_comma and text.str.fullmatch(r"[1-9]\d\d").any():
+            # Beside 987, in a file of semicolons, 1.234 may well be 1234.
+            pointed = text.str.contains(r"\d\.\d").to_numpy(bool)
+            doubtful = pointed & text[pointed].str.replace(".", ",").str.fullmatch(_THOUSANDS).all()
         numbers = pd.to_numeric(text.str.replace(",", "."), errors="coerce").to_numpy(float)
         wrong = ~np.isfinite(numbers) & ~text.str.casefold().isin(EMPTY).to_numpy()
         return pd.Series(numbers[codes], index=self.cells.index), wrong[codes], doubtful[codes]
@@ -149,7 +153,7 @@ class Rows:
         self.complain(
             doubtful,
             column,
-            "the comma may mark decimals or thousands. Write the column's numbers with a "
+            "the comma or point may mark decimals or thousands. Write the column's numbers with a "
             "decimal point and no thousands separator.",
         )
         return numbers.mask(wrong)

@@ -127,6 +127,14 @@ def tidy_trials(rows: Rows, settings: Mapping[str, Any]) -> Trials:
         rows.complain(visit.isna() & is_trial, "visit", "fill in the visit on every row.")
     if "block" in rows and len((block := _in_sequence(rows, "block")).dropna()):
         table["block"] = block
+    if "session" in rows and "visit" not in table:
+        sessions = rows.labels("session").groupby(table["subject"], observed=True)
+        rows.complain(
+            sessions.transform("nunique") > 1,
+            "session",
+            "this subject has several sessions. To fit them apart, add `columns: {visit: "
+            "session}`; if learning carried on, add `columns: {block: session}`.",
+        )
     table = pd.concat([table, own], axis=1)
     if "dropped" in rows:
         given = rows.cells["dropped"]
