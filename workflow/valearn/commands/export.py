@@ -18,6 +18,7 @@ from valearn.commands.workflow import Options
 from valearn.errors import InputError
 from valearn.files import read_json, sha256, written_whole
 from valearn.pipeline.lineage import link_of, without_subject_ids
+from valearn.pipeline.plan import SUPERSEDED
 from valearn.pipeline.records import Record, is_raw, makers, record_label, write_record
 from valearn.tables import write_table
 
@@ -141,7 +142,9 @@ def _crate(stored: Stored, with_subjects: bool, with_raw: bool, scratch: Path) -
 
 def run(given: Mapping[str, Any], out: Path, options: Options) -> int:
     stored = Stored.find(given["cohort"], out)
-    if report_faults(stored):
+    # Results of an earlier version can still be exported: their record names that version.
+    if any(fault.kind != SUPERSEDED for fault in stored.faults):
+        report_faults(stored)
         raise InputError("Only complete, current results are exported. Run the cohort again first.")
     with_raw, target = given["with_raw"], out / f"{stored.name}.crate.zip"
     with_subjects = given["with_subjects"] or with_raw

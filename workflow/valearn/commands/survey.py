@@ -78,7 +78,7 @@ def _table(path: Path) -> pd.DataFrame:
     known = {name for task in task_names() for names in _usual(task).values() for name in names}
     grid = read_grid(path, path.name, known | {"age", "type"}, {})
     table = grid.cells.set_axis(grid.header, axis=1)
-    return table.loc[:, ~table.columns.duplicated() & (table.columns != "")]
+    return table.loc[:, ~table.columns.map(slug).duplicated() & (table.columns != "")]
 
 
 def _evidence(table: pd.DataFrame, task: str) -> float:
@@ -89,10 +89,14 @@ def _evidence(table: pd.DataFrame, task: str) -> float:
     return sum(bool(named_like(table, _usual(task)[name])) for name in needed) / len(needed)
 
 
+def _distinct(values: pd.Series) -> dict[str, str]:
+    """Each code in its first spelling."""
+    return {fold(value): value.strip() for value in reversed(values.unique())}
+
+
 def _unknown(values: pd.Series, known: Mapping[str, Any]) -> list[str]:
     return sorted(
-        {v.strip() for v in values.unique() if fold(v) not in known and fold(v) not in EMPTY},
-        key=natural,
+        (v for code, v in _distinct(values).items() if code not in {*known, *EMPTY}), key=natural
     )
 
 
@@ -168,7 +172,7 @@ def _read_columns(survey: Survey, table: pd.DataFrame) -> None:
     for ours in [name for name in own.CODES if name in found]:
         unknown = _unknown(table[found[ours]], own.CODES[ours][0])
         if ours == "response" and unknown:
-            unknown += sorted({v for v in table[found[ours]].unique() if fold(v) in EMPTY})
+            unknown += [v for code, v in _distinct(table[found[ours]]).items() if code in EMPTY]
         if unknown:
             survey.unknown_codes[ours] = unknown[:_MOST_CODES]
 
@@ -237,7 +241,12 @@ def survey_files(path: Path) -> tuple[Path, Survey]:
     elif not trials:
         raise InputError(f"Found no table with a row per trial in '{folder}'.")
     else:
-        table = pd.concat([each.assign(_file=name) for name, each in trials.items()]).fillna("")
+        spelling = {slug(title): title for each in reversed(trials.values()) for title in each}
+        alike = [
+            each.rename(columns=lambda title: spelling[slug(title)]).assign(_file=name)
+            for name, each in trials.items()
+        ]
+        table = pd.concat(alike).fillna("")
         task = max(task_names(), key=lambda task: _evidence(table, task))
         is_bids = all(re.search(r"(^|/)sub-.*_events\.tsv$", name) for name in everyone)
         kind = (

@@ -9,7 +9,7 @@ from typing import Any
 from valearn.commands.stored import Stored, stored_names
 from valearn.commands.workflow import Options, run_workflow
 from valearn.errors import InputError
-from valearn.pipeline.records import downstream, makers
+from valearn.pipeline.records import downstream, is_raw, makers
 from valearn.text import listed
 
 _MOST_FAULTS = 50
@@ -24,7 +24,7 @@ def _dependents(stored: Stored, what: str, steps: set[str]) -> list[str]:
     named = [
         next((f for f in folders if label.startswith(f)), label)
         for label in labels
-        if "/parts/" not in label
+        if "/parts/" not in label and not is_raw(label)
     ]
     return sorted(set(named))
 

@@ -20,6 +20,7 @@ from valearn.pipeline.stages import STAGES, own_roles, own_settings
 from valearn.pipeline.versions import code_checksum, code_version, lock_checksum
 from valearn.tasks import has_part
 
+SUPERSEDED = "changed since this run"  # of code and packages; the results themselves are intact
 _BYTES_PER_BATCH = 100_000_000
 _AUDIT_STEPS = ["audit", "audit_manuscript"]
 
@@ -125,9 +126,9 @@ class Plan:
             if json.dumps(now.get(name)) != json.dumps(then.get(name)):
                 faults.append(Fault(step, "changed", f"the setting `{name}`"))
         if record["code"]["checksum"] != code_checksum(rule, self.settings["task"]):
-            faults.append(Fault(step, "changed", f"the code of {rule}"))
+            faults.append(Fault(step, SUPERSEDED, f"the code of {rule}"))
         if record["environment"]["lock"] != lock_checksum(STAGES[rule].environment):
-            faults.append(Fault(step, "changed", f"the environment {STAGES[rule].environment}"))
+            faults.append(Fault(step, SUPERSEDED, f"the environment {STAGES[rule].environment}"))
         files: list[Source] = [s for own in self.own_sources(rule).values() for s in own]
         for source in files:
             known = record["inputs"].get(source.label) or record["outputs"].get(source.label)

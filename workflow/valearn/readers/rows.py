@@ -13,8 +13,8 @@ from valearn.errors import InputError, did_you_mean
 from valearn.text import fold, listed, tidy
 
 EMPTY = frozenset({"", "n/a", "na", "nan", "null", "none", "#n/a", "-", ".", "undefined", "[]"})
-_MOST_VALUES, _MOST_ROWS = 20, 5
-_THOUSANDS = r"[+-]?[1-9]\d{0,2},\d{3}"
+_MOST_VALUES, _MOST_ROWS = 12, 5
+_THOUSANDS = r"[+-]?[1-9]\d{0,2}[.,]\d{3}"
 
 
 class Problems:
@@ -53,7 +53,6 @@ class Rows:
     problems: Problems
     theirs: Mapping[str, str] = field(default_factory=dict)  # our column name -> the file's
     values: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
-    decimal_comma: bool = False
 
     def __contains__(self, column: str) -> bool:
         return column in self.cells
@@ -121,31 +120,44 @@ class Rows:
             unknown,
             column,
             lambda value: (
-                f"unknown code.{did_you_mean(value, known)} Use {expected}, or "
-                f"translate it in the cohort file: `values: {{{column}: {{{value[:30]!r}: ...}}}}`."
+                f"unknown code.{did_you_mean(value, filter(str.isalpha, known))} Use {expected}, "
+                "or translate it in the cohort file: `values: "
+                f"{{{column}: {{{value[:30]!r}: ...}}}}`."
             ),
         )
         return self.mapped(column, lambda cell: known.get(fold(cell)))
+
+    def _doubtful(self, text: pd.Series, codes: np.ndarray) -> np.ndarray:
+        """The cells whose comma or point could be read in two ways, judged file by file."""
+        file = self.cells["_file"].to_numpy()
+        semicolons = self.cells["_semicolons"].to_numpy() if "_semicolons" in self else np.False_
+
+        def matching(pattern: str) -> np.ndarray:
+            return np.asarray(text.str.fullmatch(pattern).to_numpy(bool)[codes])
+
+        def anywhere(cells: np.ndarray) -> np.ndarray:
+            return np.bincount(file, cells)[file] > 0
+
+        comma, point, grouped = (
+            matching(r".*\d,\d.*"),
+            matching(r".*\d\.\d.*"),
+            matching(_THOUSANDS),
+        )
+        commas_unclear = anywhere(point) | ~(semicolons | anywhere(comma & ~grouped))
+        # Beside 987, in a file of semicolons, 1.234 may well be 1234.
+        points_unclear = semicolons & anywhere(matching(r"[1-9]\d\d")) & ~anywhere(point & ~grouped)
+        return np.asarray((comma & commas_unclear) | (point & points_unclear))
 
     def try_numbers(self, column: str) -> tuple[pd.Series, np.ndarray, np.ndarray]:
         """The numbers, which cells are not numbers, and which could be read in two ways."""
         codes, distinct = self._distinct(column)
         text = pd.Series(distinct, dtype=object).str.strip().str.replace("\u2212", "-")
         text = text.str.replace(r"^\[([^,]*)\]$", r"\1", regex=True)  # PsychoPy's lists of one
-        commas, doubtful = text.str.contains(",").to_numpy(bool), np.zeros(len(text), bool)
-        if commas.any():
-            like_thousands = text.str.fullmatch(_THOUSANDS).to_numpy(bool)
-            if not self.decimal_comma and like_thousands[commas].all():
-                doubtful = like_thousands
-            elif text.str.contains(r"\d\.\d").any():
-                doubtful = commas
-        elif self.decimal_comma and text.str.fullmatch(r"[1-9]\d\d").any():
-            # Beside 987, in a file of semicolons, 1.234 may well be 1234.
-            pointed = text.str.contains(r"\d\.\d").to_numpy(bool)
-            doubtful = pointed & text[pointed].str.replace(".", ",").str.fullmatch(_THOUSANDS).all()
         numbers = pd.to_numeric(text.str.replace(",", "."), errors="coerce").to_numpy(float)
-        wrong = ~np.isfinite(numbers) & ~text.str.casefold().isin(EMPTY).to_numpy()
-        return pd.Series(numbers[codes], index=self.cells.index), wrong[codes], doubtful[codes]
+        wrong = (~np.isfinite(numbers) & ~text.str.casefold().isin(EMPTY).to_numpy())[codes]
+        marked = text.str.contains("[.,]").any()
+        doubtful = self._doubtful(text, codes) & ~wrong if marked else np.zeros(len(codes), bool)
+        return pd.Series(numbers[codes], index=self.cells.index), wrong, doubtful
 
     def numbers(self, column: str) -> pd.Series:
         numbers, wrong, doubtful = self.try_numbers(column)

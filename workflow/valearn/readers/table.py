@@ -117,8 +117,7 @@ def gather(
         stacked[name] = np.concatenate(
             [np.full(len(c["_row"]), c.get(name, blank), kind) for c in read_files.values()]
         )
-    semicolons = bool(np.all(stacked.pop("_semicolons", False)))
     cells = pd.DataFrame({name: pd.Series(v, dtype=v.dtype) for name, v in stacked.items()})
     files = [shown_name(source) for source in sources]
     renamed, values = options.get("columns", {}), options.get("values", {})
-    return Rows(cells, files, problems, renamed, values, semicolons)
+    return Rows(cells, files, problems, renamed, values)

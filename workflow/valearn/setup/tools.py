@@ -51,11 +51,22 @@ def tool_environment(conda: Path | None = None) -> dict[str, str]:
     }
 
 
+def _stand_in_home() -> Path:
+    """Installers leave files in the home folder, so they get one that borrows only its settings."""
+    home = tools_folder() / "home"
+    home.mkdir(exist_ok=True)
+    for name in (".condarc", ".config", ".pip", ".netrc"):
+        (home / name).unlink(missing_ok=True)
+        if (Path.home() / name).exists():
+            (home / name).symlink_to(Path.home() / name)
+    return home
+
+
 def quietly(command: Sequence[object], conda: Path | None = None) -> None:
     words = [str(word) for word in command]
     done = subprocess.run(
         words,
-        env=tool_environment(conda),
+        env=tool_environment(conda) | {"HOME": str(_stand_in_home())},
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         check=False,
