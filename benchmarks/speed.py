@@ -16,7 +16,11 @@ import pandas as pd
 import valearn
 from benchmarks import baseline
 from benchmarks.cohorts import first_subjects, write_cohort
+from valearn.cohorts.cohort import checked_settings
+from valearn.fitting.engine import Engine
+from valearn.fitting.estimates import find_optima
 from valearn.locations import ROOT
+from valearn.study import Study
 
 TASKS = ("gonogo", "selection")
 _BASELINE_SUBJECTS, _SEARCHED_SUBJECTS, _LONG_SEARCH, _MISSED = 61, 2000, 20, 1e-3
@@ -64,6 +68,13 @@ class Bench:
         trials, (slow, each) = self.trials(name), self.baseline(name)
         valearn.fit(first_subjects(trials, 2))  # compiling is not timed, here or in the baseline
         fits, seconds = timed(valearn.fit, trials)
+        study = Study(checked_settings("gonogo" if "cue" in trials else "selection", {}), trials)
+        work = [
+            (Engine.on(v.events), m, v.variant)
+            for v in study.views()
+            for m in study.catalogue.compared(v.variant)
+        ]
+        optimising = sum(timed(find_optima, *each)[1] for each in work)
         n, free = fits["subject"].nunique(), fits[fits["k"] > 0]
         longer = valearn.fit(
             first_subjects(trials, _SEARCHED_SUBJECTS), effort=_LONG_SEARCH, threads=os.cpu_count()
@@ -77,8 +88,10 @@ class Bench:
             "cohort": name,
             "fits": len(free),
             "baseline s": each * n,
-            "valearn s": seconds,
-            "times faster": each * n / seconds,
+            "engine s": optimising,
+            "times faster": each * n / optimising,
+            "valearn.fit s": seconds,
+            "times faster, all told": each * n / seconds,
             "missed": f"{(both['neg_log_posterior'] > best + _MISSED).sum()} of {len(both)}",
             "baseline missed": (
                 f"{(both['baseline'] > best + _MISSED).sum()} of {both['baseline'].count()}"
@@ -88,13 +101,13 @@ class Bench:
     def engine(self) -> None:
         names = [f"{task}-{size}" for task in TASKS for size in self.sizes]
         show(
-            "valearn.fit on one core, on new simulated cohorts",
+            "Fits on one core, on new simulated cohorts",
             [self._engine_row(name) for name in names],
         )
 
     def real(self) -> None:
         show(
-            "valearn.fit on one core, on the public cohorts",
+            "Fits on one core, on the public cohorts",
             [self._engine_row(name) for name in ("raab2020", "ds003474", "sro")],
         )
         trials, slow = self.trials("raab2020"), self.baseline("raab2020")[1] * _BASELINE_SUBJECTS

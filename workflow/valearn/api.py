@@ -36,9 +36,9 @@ def _task_of(trials: pd.DataFrame) -> str:
     raise InputError(f"The trials need the columns {options}.")
 
 
-def _as_text(column: pd.Series) -> pd.Series:
+def _as_text(column: pd.Series) -> pd.Categorical:
     codes, distinct = pd.factorize(column)
-    return pd.Series(np.array([*map(str, distinct), ""], object)[codes], dtype=object)
+    return pd.Categorical(pd.Series([*map(str, distinct), ""], dtype=object))[codes]
 
 
 def _study(
@@ -57,7 +57,10 @@ def _study(
     if cells.empty:
         raise InputError("The table of trials has no rows.")
     prepared = apply_exclusions(
-        tidy_trials(Rows(cells, ["the trials"], Problems()), settings), {}, settings
+        tidy_trials(Rows(cells, ["the trials"], Problems()), settings),
+        {},
+        settings,
+        with_scores=False,
     )
     if len(prepared.exclusions):
         reasons = prepared.exclusions["reason"].value_counts()

@@ -85,7 +85,9 @@ def _session_reasons(measures: pd.DataFrame, sources: Sources, settings: Setting
     return reasons
 
 
-def apply_exclusions(read: Trials, sources: Sources, settings: Settings) -> Prepared:
+def apply_exclusions(
+    read: Trials, sources: Sources, settings: Settings, with_scores: bool = True
+) -> Prepared:
     table, task = read.table, settings["task"]
     usable = table["reason"].isna().to_numpy()
     if not usable.any():
@@ -100,7 +102,9 @@ def apply_exclusions(read: Trials, sources: Sources, settings: Settings) -> Prep
         n_dropped=n_dropped,
         share_dropped=n_dropped / np.maximum(n_trials + n_dropped, 1),
     )
-    scores = task_part(task, "measures").subject_measures(table[usable], settings)
+    scores = sessions
+    if with_scores or settings["exclude"]["where"]:
+        scores = task_part(task, "measures").subject_measures(table[usable], settings)
     measures = counted.merge(scores, how="left", on=keys_of(table))
     reasons = _session_reasons(measures, sources, settings)
     stays = reasons.isna().to_numpy()

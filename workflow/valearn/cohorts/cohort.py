@@ -139,8 +139,7 @@ def load_cohort(reference: str | Path, overrides: Mapping[str, Any] | None = Non
 
 def checked_settings(task: str, changes: Mapping[str, Any]) -> Settings:
     """The task's defaults with changes that come from Python and not from a file."""
-    file, known = SettingsFile(CONFIG / "config.yaml"), _task_defaults()
-    file.name, own = "settings", {**changes, "task": task}
+    file, known, own = SettingsFile(), _task_defaults(), {**changes, "task": task}
     for option in changes.keys() - known[task].keys():
         file.complain(
             (option,), f"the {task} task has no such setting.{did_you_mean(option, known[task])}"

@@ -67,11 +67,13 @@ def _scalar(text: str, rule: dict[str, Any], kinds: list[str]) -> Any:
 
 
 class SettingsFile:
-    def __init__(self, path: Path) -> None:
-        self.name = path.name
+    """With no path, it checks settings that come from Python."""
+
+    def __init__(self, path: Path | None = None) -> None:
+        self.name = path.name if path else "settings"
         self.lines: dict[Place, int] = {}
         self.problems: list[str] = []
-        self.root = self._compose(path)
+        self.root = self._compose(path) if path else None
 
     def _compose(self, path: Path) -> yaml.Node | None:
         try:

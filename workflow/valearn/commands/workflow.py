@@ -105,7 +105,7 @@ def _failure(out: Path, errors: list[str], rest: list[str], began: float) -> Inp
             for line in log.read_text().splitlines(True)
             if line.startswith(ERROR)
         ]
-    message = "".join(errors).rstrip()
+    message = "".join(dict.fromkeys(errors)).rstrip()
     if not message and any("No space left" in line for line in rest):
         message = "The disk is full. Free some space, then run the same command again."
     message = (

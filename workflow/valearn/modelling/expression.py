@@ -120,6 +120,8 @@ def differentiator(leaf_rule: LeafRule) -> Callable[[Value], Value]:
                 return -(d(a) * value) * value
             case "exp", (a,):
                 return value * d(a)
+            case "log", (Expr(op="logistic", args=(a,)) as chance,):
+                return (1 - chance) * d(a)  # the general rule, less a division in every trial
             case "log", (a,):
                 return d(a) * (1 / a)
             case "logistic", (a,):

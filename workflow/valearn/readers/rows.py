@@ -83,7 +83,7 @@ class Rows:
 
     def _distinct(self, column: str) -> tuple[np.ndarray, list[str]]:
         """Each distinct cell once, after the cohort file's `values`."""
-        codes, distinct = pd.factorize(self.cells[column].to_numpy())
+        codes, distinct = pd.factorize(self.cells[column])
         renamed = {fold(theirs): ours for theirs, ours in self.values.get(column, {}).items()}
         if renamed:
             return codes, [renamed.get(fold(cell), cell) for cell in distinct]

@@ -78,24 +78,33 @@ def built_in(variant: str, settings: Mapping[str, Any]) -> dict[str, Model]:
     return {model.name: model for model in models}
 
 
-# Optima crowd towards both ends of a rate's range, and are rarely reached from a sharp beta.
-_ONE_RATE_STARTS = [(rate, 0.5) for rate in (0.005, 0.02, 0.06, 0.15, 0.35, 0.6, 0.85, 0.97)]
-_TWO_RATE_STARTS = [
-    *((*rates, 0.3) for rates in product((0.001, 0.03, 0.3, 0.9), repeat=2)),
-    *[(1, 1, 3), (0.1, 0.1, 1), (0.003, 0.15, 0.05), (0.15, 0.003, 0.05)],
-    *[(0, 0.15, 0.02), (0.15, 0, 0.02), (0.5, 0.85, 3), (0.03, 0.003, 3)],
-]
+# Optima crowd towards both ends of a rate's range. Most are reached from a mild beta; the test
+# phase also has narrow ones at a sharp beta, and shallow ones at a rate of 1.
+_ONE_RATE_STARTS = (
+    [(rate, 0.5) for rate in (0.005, 0.02, 0.06, 0.15, 0.35, 0.6, 0.85, 0.97)],
+    [(1, 5), (0.55, 5), (0.85, 2), (0.8, 0.02), (0.7, 0.05), (0.95, 0.03)],
+)
+_TWO_RATE_STARTS = (
+    [(*rates, 0.3) for rates in product((0.001, 0.03, 0.3, 0.9), repeat=2)],
+    [
+        *[(1, 1, 3), (0.1, 0.1, 1), (0.003, 0.15, 0.05), (0.15, 0.003, 0.05)],
+        *[(0, 0.15, 0.02), (0.15, 0, 0.02), (0.5, 0.85, 3), (0.03, 0.003, 3)],
+        *[(0.001, 0.85, 0.01), (0.07, 0.93, 0.01), (0.007, 0.45, 0.01), (0.9, 0.6, 0.01)],
+        (0.75, 0.003, 0.01),
+    ],
+)
 
 
 def search(model: Model, variant: str) -> Search:
     spread = spread_starts(model, 128)
     if model.learn not in (_one_rate, _two_rates):
         return Search(spread, fewest=64, per_optimum=16)
-    grid = np.array(_ONE_RATE_STARTS if model.learn is _one_rate else _TWO_RATE_STARTS)
-    columns = zip(model.parameters, grid.T, strict=True)
-    first = np.column_stack([p.to_search(np.clip(x, p.lower, p.upper)) for p, x in columns])
-    fewest = len(grid) if variant == "test" else min(len(grid), 16)
-    return Search(np.vstack([first, spread]), fewest, per_optimum=4)
+    usual, rare = _ONE_RATE_STARTS if model.learn is _one_rate else _TWO_RATE_STARTS
+    columns = zip(model.parameters, np.array([*usual, *rare]).T, strict=True)
+    grid = np.column_stack([p.to_search(np.clip(x, p.lower, p.upper)) for p, x in columns])
+    return Search(
+        np.vstack([grid, spread]), len(grid if variant == "test" else usual), per_optimum=6
+    )
 
 
 # fits.tsv gives the likelihood at this point too, for comparison with other software.
