@@ -18,7 +18,7 @@ _PARTS = {
 
 def main() -> None:
     parser = argparse.ArgumentParser(
-        "./run bench", description="All default parts take about half an hour."
+        "./run bench", description="All default parts take about fifteen minutes."
     )
     parser.add_argument(
         "parts",

@@ -86,6 +86,7 @@ def test_a_users_model_takes_part_in_selection_and_recovery(finished):
     assert_sound(finished, "lab")
     assert "sticky" in set(table(finished, "lab", "model_comparison")["model"])
     assert "sticky" in set(table(finished, "lab", "model_recovery")["generating_model"])
+    assert "stickiness" in set(table(finished, "lab", "recovery")["parameter"])
 
 
 def test_users_text_stays_text(finished):

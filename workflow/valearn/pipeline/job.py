@@ -65,11 +65,10 @@ def _run(request_file: Path, inputs: list[Path], outputs: list[Path], threads: i
 
 
 def peak_memory_mb() -> int:
-    peak = max(
-        resource.getrusage(who).ru_maxrss
-        for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)
-    )
-    return peak // (2**20 if sys.platform == "darwin" else 2**10)
+    """Linux's usual counter starts at the parent's size, so its own status file is read."""
+    if sys.platform != "linux":
+        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 2**20
+    return int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) // 2**10
 
 
 def _explained(error: Exception, log: Path) -> str:

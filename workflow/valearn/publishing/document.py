@@ -102,6 +102,12 @@ class Document:
     def is_significant(self, id_: str) -> bool:
         return self.results[id_] < SIGNIFICANT
 
+    def by_outcome(self, p: str, sign: str, positive: str, negative: str, neither: str) -> str:
+        """The words that fit a test, given the ids of its p and of a number with its sign."""
+        if not self.is_significant(p):
+            return neither
+        return positive if self.results[sign] > 0 else negative
+
     def spans(self, text: str) -> list[Span]:
         pieces = enumerate(_MARK.split(text))
         return [

@@ -75,7 +75,7 @@ def quietly(command: Sequence[object], conda: Path | None = None) -> None:
         ending = "\n".join(done.stdout.decode(errors="replace").strip().splitlines()[-15:])
         raise InputError(
             f"{ending}\n\nThe set-up stopped with the message above. It needs a network "
-            f"connection and about 4 GB in {tools_folder()}. Run the same command again to resume."
+            f"connection and about 3 GB in {tools_folder()}. Run the same command again to resume."
         )
 
 

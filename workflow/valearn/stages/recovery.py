@@ -21,6 +21,7 @@ def run(job: Job) -> None:
     study, sizes = study_of(job, main_visits(job.trials())), job.settings["recovery"]
     fits, comparison = job.read("fits.tsv"), job.read("model_comparison.tsv")
     analysed = {model.name for _, model in study.catalogue.analysed(comparison)}
+    analysed |= {model.name for model in study.own_models}
     models = [(view, m) for view in study.views() for m in study.catalogue.compared(view.variant)]
     wanted = [
         (view, m)

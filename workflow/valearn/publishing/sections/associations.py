@@ -8,7 +8,7 @@ from valearn.stats.designs import levels_of
 from valearn.text import listed
 
 _MOST_LEVELS_SHOWN = 3
-_AFTER_HOLM = "After Holm's correction over the outcomes,"
+_AFTER_HOLM = "With Holm's correction within the scores and within each model's parameters,"
 _CLOSING = ("p", "Holm p", "n", "Unidentified")
 
 
@@ -26,9 +26,9 @@ def _coefficient(doc: Document, prefix: str) -> str:
 
 
 def _slope_words(doc: Document, prefix: str) -> str:
-    if not doc.is_significant(f"{prefix}.p"):
-        return "showed no significant linear change"
-    return "rose" if doc.results[f"{prefix}.b"] > 0 else "fell"
+    return doc.by_outcome(
+        f"{prefix}.p", f"{prefix}.b", "rose", "fell", "showed no significant linear change"
+    )
 
 
 def trend_sentences(doc: Document, outcome: Outcome) -> str:
@@ -185,7 +185,8 @@ def _traits(doc: Document) -> None:
         doc.paragraph(
             _AFTER_HOLM,
             *related,
-            f"{listed(unrelated)} showed no significant correlation with any." * bool(unrelated),
+            f"{listed(unrelated)} showed no significant correlation with any of them."
+            * bool(unrelated),
         )
     doc.table(
         "Spearman correlations with traits that are significant before correction. "

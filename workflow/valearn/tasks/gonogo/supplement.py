@@ -101,10 +101,8 @@ def _parameters(doc: Document) -> None:
             None if i else "S3",
         )
         if f"{(bias := f'{prefix}.pav_bias.with_performance_bias')}.r" in results:
-            verdict = (
-                ("rose" if results[f"{bias}.r"] > 0 else "fell")
-                if doc.is_significant(f"{bias}.p")
-                else "did not vary significantly"
+            verdict = doc.by_outcome(
+                f"{bias}.p", f"{bias}.r", "rose", "fell", "did not vary significantly"
             )
             doc.paragraph(
                 f"The Pavlovian bias of {title} {verdict} with the performance bias "

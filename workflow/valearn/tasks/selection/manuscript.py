@@ -68,12 +68,11 @@ def _anova(
 
 def _between(doc: Document, prefix: str, what: str) -> str:
     own = f"{prefix}.between"
-    if not doc.is_significant(f"{own}.p"):
-        return f"The groups did not differ significantly in {what} ({doc.t(own)})."
-    return (
-        f"{'Approach' if doc.results[f'{own}.t'] > 0 else 'Avoidance'} learners were higher in "
-        f"{what} ({doc.t(own)})."
+    higher = [f"{group.capitalize()} learners were higher" for group in GROUPS]
+    verdict = doc.by_outcome(
+        f"{own}.p", f"{own}.t", higher[0], higher[1], "The groups did not differ significantly"
     )
+    return f"{verdict} in {what} ({doc.t(own)})."
 
 
 def _training(doc: Document) -> None:
@@ -92,10 +91,8 @@ def _training(doc: Document) -> None:
         parts = []
         for pair in PAIRS:
             own = f"slopes.{pair.lower()}.above_zero"
-            verdict = (
-                ("rose" if results[f"{own}.t"] > 0 else "fell")
-                if doc.is_significant(f"{own}.p_corrected")
-                else "did not change significantly"
+            verdict = doc.by_outcome(
+                f"{own}.p_corrected", f"{own}.t", "rose", "fell", "did not change significantly"
             )
             parts.append(
                 f"{verdict} for {pair} (slope {doc.mean_sem(f'slopes.{pair.lower()}.all')}, "
@@ -186,10 +183,8 @@ def _system(doc: Document, phase: str) -> None:
     doc.heading(f"{SYSTEMS[phase]}: the fit to the {results.task.variant_titles[phase]}")
     with doc.trying("the comparison of one rate with two"):
         gain = f"{phase}.aic_gain"
-        verdict = (
-            ("better" if results[f"{gain}.t"] > 0 else "worse")
-            if doc.is_significant(f"{gain}.p")
-            else "neither significantly better nor worse"
+        verdict = doc.by_outcome(
+            f"{gain}.p", f"{gain}.t", "better", "worse", "neither significantly better nor worse"
         )
         doc.paragraph(
             selection_sentences(doc, phase),
@@ -197,10 +192,8 @@ def _system(doc: Document, phase: str) -> None:
         )
     with doc.trying("the comparison of the two rates"):
         own = f"{phase}.rate_difference"
-        verdict = (
-            ("above" if results[f"{own}.t"] > 0 else "below")
-            if doc.is_significant(f"{own}.p")
-            else "not significantly different from"
+        verdict = doc.by_outcome(
+            f"{own}.p", f"{own}.t", "above", "below", "not significantly different from"
         )
         doc.paragraph(
             f"The approach rate was {verdict} the avoid rate ({doc.t(own)}; "

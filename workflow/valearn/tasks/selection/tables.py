@@ -285,7 +285,7 @@ def beside_the_paper(doc: Document) -> None:
             ]
         )
     caption = (
-        "Each test as the paper prints it, and in this cohort. The paper's t values and all F "
-        "values have no sign; the text above gives the directions."
+        "Each test as the paper prints it, and in this cohort. F values and the paper's t values "
+        "have no sign; the tables of means show our directions."
     )
     doc.table(caption, ["Test", "The paper", "This cohort", "Unidentified"], rows, text_columns=3)
