@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 _NUMBER = re.compile(r"[+-]?\d{1,15}([.,]0*)?")
 
@@ -16,6 +17,7 @@ def fold(text: str) -> str:
     return str(int(re.split("[.,]", folded)[0])) if _NUMBER.fullmatch(folded) else folded
 
 
+@lru_cache(maxsize=4096)  # asked for each header of thousands of files
 def slug(text: str) -> str:
     """A name fit for a column or for part of an id."""
     return re.sub(r"[\W_]+", "_", tidy(text).casefold()).strip("_")

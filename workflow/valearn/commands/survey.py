@@ -77,7 +77,7 @@ def named_like(header: Iterable[str], names: Sequence[str]) -> list[str]:
 def _table(path: Path) -> pd.DataFrame:
     known = {name for task in task_names() for names in _usual(task).values() for name in names}
     grid = read_grid(path, path.name, known | {"age", "type"}, {})
-    table = grid.cells.set_axis(grid.header, axis=1)
+    table = pd.DataFrame(grid.cells, columns=grid.header, dtype=object)
     return table.loc[:, ~table.columns.map(slug).duplicated() & (table.columns != "")]
 
 

@@ -79,7 +79,8 @@ class Document:
         ).replace(" ", "\u00a0")
 
     def _test(self, letter: str, degrees: Sequence[str], prefix: str, p: str) -> str:
-        df = ", ".join(self.count(f"{prefix}.{name}") for name in degrees)
+        # A thousands separator would read as a second degree of freedom.
+        df = ", ".join(self.number(f"{prefix}.{name}", ".10g") for name in degrees)
         return (
             f"{self.italic(letter)}({df})\u00a0=\u00a0{self.number(f'{prefix}.{letter}', '.2f')}, "
             f"{self.p(f'{prefix}.{p}')}"

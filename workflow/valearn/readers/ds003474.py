@@ -40,12 +40,12 @@ def marker_columns(source: Source) -> Columns:
     grid = read_grid(Path(source.path), file, _NEEDED, {})
     if not all(grid.positions(name) for name in _NEEDED):
         raise InputError(f"{file} needs the columns {', '.join(_NEEDED)}. Is it from ds003474?")
-    onsets, kinds, markers = (grid.cells[grid.positions(name)[0]].to_numpy() for name in _NEEDED)
+    onsets, kinds, markers = (grid.cells[:, grid.positions(name)[0]] for name in _NEEDED)
     trials: list[_Trial] = []
     current, testing, in_block = None, False, 0
     # A recording may begin part-way through a block.
     block = next((_BLOCK_MARKERS[marker] for marker in markers if marker in _BLOCK_MARKERS), 1)
-    for row, onset, kind, marker in zip(grid.cells.index, onsets, kinds, markers, strict=True):
+    for row, onset, kind, marker in zip(grid.rows, onsets, kinds, markers, strict=True):
         if stimulus := _STIMULUS.fullmatch(kind):
             phase = stimulus[1].lower()
             cells = {"phase": phase, "left": stimulus[3], "right": stimulus[2]}

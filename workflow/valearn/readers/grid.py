@@ -1,4 +1,4 @@
-"""One CSV, TSV or xlsx file as a table of text, indexed by the row that a spreadsheet shows."""
+"""One CSV, TSV or xlsx file as a table of text, with the row numbers that a spreadsheet shows."""
 
 import csv
 import gzip
@@ -12,6 +12,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from valearn import limits
@@ -24,7 +25,8 @@ _TITLE_ROWS = 100  # how far down the header is looked for
 
 class Grid(NamedTuple):
     header: list[str]
-    cells: pd.DataFrame  # columns are numbered like the header
+    cells: np.ndarray  # rows x columns
+    rows: np.ndarray  # their numbers
     separator: str
 
     def positions(self, name: str) -> list[int]:
@@ -103,19 +105,19 @@ def _delimited(path: Path, name: str, wanted: Collection[str], encoding: str) ->
                 na_filter=False,
                 skip_blank_lines=False,
                 skipinitialspace=True,
-            )
+            ).to_numpy()
     except (pd.errors.ParserError, pd.errors.ParserWarning) as error:
         place = re.search(r"(line|row) (\d+)", str(error))
         row = at + 1 + (int(place[2]) + (place[1] == "row") if place else 1)
         fault = "a quotation mark is not closed" if "EOF" in str(error) else "too many cells"
         raise InputError(f"{name}, row {row}: {fault}. Check its quotes and separators.") from None
-    cells.index += at + 2
-    if (overlong := cells.pop(len(header)).to_numpy() != "").any():
+    rows = np.arange(len(cells)) + at + 2
+    if (overlong := cells[:, -1] != "").any():
         raise InputError(
-            f"{name}, row {cells.index[overlong][0]}: more cells than the header has. "
+            f"{name}, row {rows[overlong][0]}: more cells than the header has. "
             "Look for a stray separator or an unquoted decimal comma."
         )
-    return Grid(header, cells, separator)
+    return Grid(header, cells[:, :-1], rows, separator)
 
 
 def _cell_text(value: object) -> str:
@@ -150,8 +152,8 @@ def _workbook(path: Path, name: str, wanted: Collection[str], sheet: str | None)
     for row in book[title].iter_rows(min_row=at + 2, max_col=len(header) or 1, values_only=True):
         rows.append([_cell_text(cell) for cell in row])
         refuse_past(limits.CELLS // 5, len(rows) * len(row), name, "cells")
-    cells = pd.DataFrame(rows, columns=range(len(header) or 1), dtype=object)
-    return Grid(header, cells.set_axis(cells.index + at + 2), "")
+    cells = np.array(rows, object).reshape(len(rows), len(header) or 1)
+    return Grid(header, cells, np.arange(len(rows)) + at + 2, "")
 
 
 def read_grid(path: Path, name: str, expected: Collection[str], options: Mapping[str, Any]) -> Grid:
@@ -172,9 +174,11 @@ def read_grid(path: Path, name: str, expected: Collection[str], options: Mapping
     if not any(header):
         raise InputError(f"{name} holds no table. Remove it, or save it again with a header row.")
     # Blank rows, and headers repeated where files were pasted together, hold no data.
-    leading = cells[0].to_numpy()
-    suspects = [cell for cell in pd.unique(leading) if tidy(cell) in ("", header[0])]
-    if suspects:
-        rows = cells[cells[0].isin(suspects)].map(tidy)
-        cells = cells.drop(rows.index[(rows == "").all(axis=1) | (rows == header).all(axis=1)])
-    return Grid(header, cells, grid.separator)
+    suspects = {cell for cell in set(cells[:, 0]) if tidy(cell) in ("", header[0])}
+    empty = [
+        i
+        for i, cell in enumerate(cells[:, 0] if suspects else ())
+        if cell in suspects and [*map(tidy, cells[i])] in (header, [""] * len(header))
+    ]
+    cells, rows = (np.delete(part, empty, axis=0) if empty else part for part in (cells, grid.rows))
+    return Grid(header, cells, rows, grid.separator)

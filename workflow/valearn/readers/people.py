@@ -43,7 +43,7 @@ def _columns(
         raise InputError(
             f"{file}: the columns {listed(list(filter(slug, twins)))} read alike. Rename one."
         )
-    columns: Columns = {"_row": grid.cells.index.to_numpy(), "_semicolons": grid.separator == ";"}
+    columns: Columns = {"_row": grid.rows, "_semicolons": grid.separator == ";"}
     for ours, theirs in (names | renamed).items():
         columns[ours] = source.named.get(ours) or column_of(grid, theirs, file)
         if columns[ours] is None:

@@ -27,7 +27,7 @@ def column_of(grid: Grid, name: str, file: str) -> np.ndarray | None:
     positions = grid.positions(name)
     if len(positions) > 1:
         raise InputError(f"{file} has {len(positions)} columns named '{name}'. Rename all but one.")
-    return grid.cells[positions[0]].to_numpy() if positions else None
+    return grid.cells[:, positions[0]].copy() if positions else None
 
 
 def no_such_column(grid: Grid, ours: str, theirs: str, file: str) -> str:
@@ -70,7 +70,7 @@ def table_columns(
     file, renamed = shown_name(source), options.get("columns", {})
     theirs = {ours: renamed.get(ours, ours) for ours in (*required, *optional)}
     grid = read_grid(Path(source.path), file, theirs.values(), options)
-    columns: Columns = {"_row": grid.cells.index.to_numpy(), "_semicolons": grid.separator == ";"}
+    columns: Columns = {"_row": grid.rows, "_semicolons": grid.separator == ";"}
     taken, missing = {slug(name) for name in renamed.values()}, []
     for ours, name in theirs.items():
         if ours in source.named:

@@ -44,7 +44,7 @@ def model_recovery(doc: Document) -> None:
             results.task.variant_titles[variant],
         )
         own = f"model_recovery.{variant}.{model}.{model}"
-        trusted = min(results[f"{own}.confusion"], results[f"{own}.inversion"]) >= _WEAK
+        trusted = min(results[f"{own}.confusion"], results[f"{own}.inversion"]) > _WEAK
         doc.paragraph(
             f"For the {title}, AIC picked {doc.given(model)} for "
             f"{doc.number(f'{own}.confusion', '.0%')} of the simulated learners who used it, and "

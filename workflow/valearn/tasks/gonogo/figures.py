@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
 from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 
@@ -167,7 +168,8 @@ def _bias_components(results: Results) -> Figure:
         subjects[predictor] if predictor else GREY,
     )
     if predictor:
-        figure.colorbar(points, label=predictor_label(results))
+        opaque = ScalarMappable(points.norm, points.cmap)
+        figure.colorbar(opaque, ax=axes, label=predictor_label(results))
     axes.set(xlabel="Reward invigoration", ylabel="Punishment suppression")
     return figure
 
