@@ -213,6 +213,17 @@ def test_psychopy_and_jspsych_exports(tmp_path):
     assert data.exclusions[["row", "reason"]].to_numpy().tolist() == [[2, "left out by keep_rows"]]
 
 
+def test_the_space_bar_is_not_an_empty_cell(tmp_path):
+    text = HEADER + '"a","1","GW"," ","1"\n"a","2","GW","","0"\n'
+    options = {"values": {"response": {" ": "go", "": "nogo"}}}
+    assert list(valearn.read(write_cohort(tmp_path, text, options=options)).trials["response"]) == [
+        "go",
+        "nogo",
+    ]
+    with pytest.raises(valearn.InputError, match="row 3.*may mean No-Go"):
+        valearn.read(write_cohort(tmp_path, text, options={"values": {"response": {" ": "go"}}}))
+
+
 def test_mat_files_drop_faulty_presses_with_their_reason(tmp_path):
     matrix = np.zeros((4, 17))
     matrix[:, [0, 1, 10, 16]] = [[1, 1, 1, 1], [2, 2, 5, 0], [3, 4, 0, -1], [4, 3, 3, 0]]

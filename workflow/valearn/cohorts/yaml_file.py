@@ -125,7 +125,7 @@ class SettingsFile:
     def _mapping(self, node: yaml.Node, rule: dict[str, Any], place: Place) -> dict[str, Any]:
         known, content = rule.get("properties", {}), {}
         for key_node, value in node.value:
-            key = _spelt_as(tidy(str(key_node.value)), list(known))
+            key = _spelt_as(tidy(str(key_node.value)) or key_node.value, list(known))
             self.lines[(*place, key)] = key_node.start_mark.line + 1
             left_empty = value.value in ("", "null", "~") and not getattr(value, "style", None)
             if key in content:

@@ -84,10 +84,14 @@ class Rows:
     def _distinct(self, column: str) -> tuple[np.ndarray, list[str]]:
         """Each distinct cell once, after the cohort file's `values`."""
         codes, distinct = pd.factorize(self.cells[column])
-        renamed = {fold(theirs): ours for theirs, ours in self.values.get(column, {}).items()}
-        if renamed:
-            return codes, [renamed.get(fold(cell), cell) for cell in distinct]
-        return codes, list(distinct)
+        given = self.values.get(column)
+        if not given:
+            return codes, list(distinct)
+        # A lone space is the space bar, which must not be taken for an empty cell.
+        renamed = {
+            theirs if theirs == " " else fold(theirs): ours for theirs, ours in given.items()
+        }
+        return codes, [renamed.get(cell, renamed.get(fold(cell), cell)) for cell in distinct]
 
     def mapped(self, column: str, convert: Callable[[str], Any]) -> pd.Series:
         """A categorical column, where None from `convert` becomes missing."""
