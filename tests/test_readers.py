@@ -220,7 +220,7 @@ def test_the_space_bar_is_not_an_empty_cell(tmp_path):
         "go",
         "nogo",
     ]
-    with pytest.raises(valearn.InputError, match="row 3.*may mean No-Go"):
+    with pytest.raises(valearn.InputError, match=r"row 3.*may mean No-Go"):
         valearn.read(write_cohort(tmp_path, text, options={"values": {"response": {" ": "go"}}}))
 
 

@@ -120,7 +120,7 @@ def tidy_trials(rows: Rows, settings: Mapping[str, Any]) -> Trials:
         rows.problems.stop_if_any()
 
     table = pd.DataFrame({"subject": _subjects(rows)})
-    own, reasons = columns.interpret(rows, table["subject"], settings)
+    own, reasons = columns.interpret(rows, settings)
     is_trial = ~reasons[columns.NOT_A_TRIAL]
     if "visit" in rows and len((visit := _in_sequence(rows, "visit", settings["visits"])).dropna()):
         table["visit"] = visit

@@ -54,9 +54,7 @@ def _cue(cell: str) -> str | None:
     return None if cue in EMPTY else cue.upper() if cue.upper() in TRIAL_TYPES else cue
 
 
-def interpret(
-    rows: Rows, subject: pd.Series, settings: Mapping[str, Any]
-) -> tuple[pd.DataFrame, dict[str, pd.Series]]:
+def interpret(rows: Rows, settings: Mapping[str, Any]) -> tuple[pd.DataFrame, dict[str, pd.Series]]:
     """The task's columns, and the reasons for which a row cannot be used."""
     cue = rows.mapped("cue", _cue)
     response, outcome = (rows.codes(name, *CODES[name]) for name in ("response", "outcome"))

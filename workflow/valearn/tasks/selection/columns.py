@@ -52,9 +52,7 @@ def hbayesdm_options(options: Mapping[str, Any]) -> dict[str, Any]:
     return {**options, **{name: given | options[name] for name, given in usual.items()}}
 
 
-def interpret(
-    rows: Rows, subject: pd.Series, settings: Mapping[str, Any]
-) -> tuple[pd.DataFrame, dict[str, pd.Series]]:
+def interpret(rows: Rows, settings: Mapping[str, Any]) -> tuple[pd.DataFrame, dict[str, pd.Series]]:
     """The task's columns, and the reasons for which a row cannot be used."""
     before = len(rows.problems.found)
     phase, left, right, chosen, reward = (rows.codes(name, *CODES[name]) for name in CODES)
