@@ -131,6 +131,7 @@ def _effects(doc: Document, variant: str, model: Model) -> None:
         f"zero, with no correction for their number: {listed(found)}."
         if found
         else "With predictors inside the population model, every effect's interval included zero.",
+        "These tests are somewhat liberal where a population piles up at a bound." * bool(found),
         ""
         if effects["converged"].all()
         else "Some of these fits did not converge; population_effects.tsv marks them.",
