@@ -5,7 +5,8 @@ stay as correlated under resampling as they are in the data.
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,7 @@ _TINY = 1e-8
 _SMALL_SHARE = 0.05
 _ROOM_FOR_SKEW = 0.75  # (2z² + 1) / 6z at z = 1.96: the Cornish-Fisher term of a t statistic
 _CELLS = 2**16  # handled at once, to stay in the processor's cache
+_MOST_KEPT = 10**7  # subjects x draws
 
 
 def require_subjects(n: int) -> None:
@@ -144,15 +146,34 @@ def resamples_for(subjects: int) -> int:
     return 1000 * min(10, max(1, 10_000 // subjects)) - 1
 
 
-def _draws(subjects: int, resamples: int, seed: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Orders and signs, each subjects x draws."""
-    for_orders = generator(seed, "orders")
-    for_signs = generator(seed, "signs")
+def _batches(subjects: int, resamples: int) -> list[int]:
     step = max(1, 8 * _CELLS // subjects)
-    for first in range(0, resamples, step):
-        count = min(step, resamples - first)
-        orders = for_orders.permuted(np.tile(np.arange(subjects), (count, 1)), axis=1)
-        yield orders.T, np.where(for_signs.random((count, subjects)) < 0.5, -1.0, 1.0).T
+    return [min(step, resamples - first) for first in range(0, resamples, step)]
+
+
+def _signs(subjects: int, resamples: int, seed: int) -> Iterator[np.ndarray]:
+    """Batches of subjects x draws."""
+    rng = generator(seed, "signs")
+    for count in _batches(subjects, resamples):
+        yield (2 * rng.integers(2, size=(count, subjects), dtype=bool).view(np.int8) - 1).T
+
+
+def _new_orders(subjects: int, resamples: int, seed: int) -> Iterator[np.ndarray]:
+    rng = generator(seed, "orders")
+    for count in _batches(subjects, resamples):
+        orders = rng.permuted(np.tile(np.arange(subjects), (count, 1)), axis=1)
+        yield orders.astype(np.min_scalar_type(subjects)).T
+
+
+@lru_cache(2)
+def _kept_orders(subjects: int, resamples: int, seed: int) -> list[np.ndarray]:
+    return list(_new_orders(subjects, resamples, seed))
+
+
+def _orders(subjects: int, resamples: int, seed: int) -> Iterable[np.ndarray]:
+    """The same. A finding's specifications ask for the same orders, which are slow to draw."""
+    make = _kept_orders if subjects * resamples <= _MOST_KEPT else _new_orders
+    return make(subjects, resamples, seed)
 
 
 def among(orders: np.ndarray, who: np.ndarray) -> np.ndarray:
@@ -181,15 +202,18 @@ def statistics_of(
     tests: Sequence[Sequence[Regression]], subjects: int, seed: int, resamples: int | None = None
 ) -> list[np.ndarray]:
     """Per test, outcomes x (the data, then each draw): the largest |t| of its regressions."""
-    found = [[np.max([each.observed for each in test], axis=0)[:, None]] for test in tests]
-    for orders, signs in _draws(subjects, resamples or resamples_for(subjects), seed):
-        for test, parts in zip(tests, found, strict=True):
-            each_t = [
-                each.resampled(signs[each.who] if each.flipped else among(orders, each.who))
-                for each in test
-            ]
-            parts.append(np.max(each_t, axis=0))
-    return [np.hstack(parts) for parts in found]
+    resamples = resamples or resamples_for(subjects)
+    found = {each: [each.observed[:, None]] for test in tests for each in test}
+    flipped = [each for each in found if each.flipped]
+    permuted = [each for each in found if not each.flipped]
+    for signs in _signs(subjects, resamples, seed) if flipped else ():
+        for each in flipped:
+            own = signs if len(each.who) == subjects else signs[each.who]
+            found[each].append(each.resampled(own))
+    for orders in _orders(subjects, resamples, seed) if permuted else ():
+        for each in permuted:
+            found[each].append(each.resampled(among(orders, each.who)))
+    return [np.max([np.hstack(found[each]) for each in test], axis=0) for test in tests]
 
 
 def p_values(statistics: np.ndarray) -> np.ndarray:
