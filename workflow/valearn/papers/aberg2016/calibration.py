@@ -57,8 +57,9 @@ class _Learners:
         self.model = study.catalogue.get(name, view.variant)
         rng = generator(study.settings["seed"], purpose)
         self.who = np.resize(rng.permutation(len(view.events)), size)
-        fitted = fit_events(view, Engine.on(view.events, study.threads), self.model)
-        self.parameters = fitted[self.model.names].to_numpy()[self.who]
+        drawn, place = np.unique(self.who, return_inverse=True)
+        fitted = fit_events(view, Engine.on(view.events.take(drawn), study.threads), self.model)
+        self.parameters = fitted[self.model.names].to_numpy()[place]
         rows = view.events.rows_of(self.who)
         self.luck = rng.random((len(rows), 2))
         self.likings = rng.normal(size=(size, view.events.items[rows].max() + 1))
