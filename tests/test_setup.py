@@ -15,7 +15,7 @@ import pytest
 from helpers import ROOT
 from valearn import InputError
 from valearn.cli.setup import environments, locks, tools
-from valearn.cli.setup.conda_settings import network_settings
+from valearn.cli.setup.conda_settings import network_settings, write_wrapper
 
 pytestmark = pytest.mark.skipif(not locks.lock_of("data"), reason="this system has no locks")
 
@@ -45,7 +45,7 @@ def write_channel(folder):
 def lab(tmp_path, monkeypatch):
     """A clone with one toy environment, and a user whose conda settings are in the way."""
     conda = tools.ensure_conda()
-    write_channel(tmp_path / "mirror/conda-forge")
+    write_channel(tmp_path / "mirror/t/lab-123/conda-forge")
     shutil.copytree(ROOT / "workflow/rules", tmp_path / "workflow/rules")
     (tmp_path / "envs").mkdir()
     (tmp_path / "envs/toy.yaml").write_text("channels: [conda-forge]\ndependencies: [toy]\n")
@@ -64,7 +64,7 @@ def lab(tmp_path, monkeypatch):
         settings = {
             "channels": [
                 f"http://127.0.0.1:{unanswered.getsockname()[1]}/gone",
-                f"http://127.0.0.1:{server.server_port}/conda-forge",
+                f"http://127.0.0.1:{server.server_port}/t/lab-123/conda-forge",
             ],
             "pinned_packages": ["toy=2"],
             "create_default_packages": ["extra"],
@@ -89,15 +89,30 @@ def test_only_the_locked_packages_are_ever_marked_ready(lab):
     assert installed() == ["toy-1-0"]
 
 
-def test_the_way_to_the_network_is_kept(tmp_path):
+@pytest.mark.parametrize("by_shim", [False, True])
+def test_the_way_to_the_network_is_kept(tmp_path, by_shim):
+    """Conda's own commands would mask /t/NAME/ as a token."""
+    conda = tools.ensure_conda()
+    if by_shim:
+        write_wrapper(conda, tmp_path / "conda")
+        conda = tmp_path / "conda"
+    certificate = tmp_path / "t/it-dept/lab.pem"
     needed = {
         "proxy_servers": {"https": "http://127.0.0.1:3128"},
-        "ssl_verify": str(tmp_path / "lab.pem"),
-        "custom_channels": {"conda-forge": "http://127.0.0.1/mirror"},
+        "ssl_verify": str(certificate),
+        "custom_channels": {"conda-forge": "http://127.0.0.1/t/lab-123/mirror"},
         "remote_max_retries": 9,
     }
-    (tmp_path / "lab.pem").touch()
+    certificate.parent.mkdir(parents=True)
+    certificate.touch()
     (tmp_path / ".condarc").write_text(json.dumps(needed | {"pinned_packages": ["numpy=1"]}))
-    kept = network_settings(tools.ensure_conda(), {"HOME": str(tmp_path)})
+    kept = network_settings(conda, {"HOME": str(tmp_path)})
     assert {name: kept[name] for name in needed} == needed
     assert "pinned_packages" not in kept
+
+
+def test_broken_settings_are_named(tmp_path):
+    (tmp_path / ".condarc").write_text("channels: [unclosed")
+    with pytest.raises(InputError, match=r"(?s)\.condarc.*cannot read its settings") as raised:
+        network_settings(tools.ensure_conda(), {"HOME": str(tmp_path)})
+    assert "Traceback" not in str(raised.value)

@@ -1,9 +1,11 @@
 """Conda for installing: of the user's settings, it keeps only the way to the network."""
 
+from __future__ import annotations
+
 import json
 import shlex
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -30,24 +32,40 @@ if [ "$1" = create ]; then
 fi
 exec {conda} "$@"
 """
+# `conda config --show-sources` would mask every /t/NAME/ as a token.
+_SOURCES = """\
+import json, sys
+from conda.base.context import context
+try:
+    context.__init__()
+    json.dump(list(context.collect_all().values()), sys.__stdout__, default=str)
+except Exception as error:
+    sys.exit(str(error))
+"""
+
+
+def _answer(command: Sequence[Path | str], environment: Mapping[str, str]) -> Any:
+    done = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
+    if done.returncode:
+        raise InputError(
+            f"{(done.stderr or done.stdout).strip()[-600:]}\n\nConda cannot read its "
+            "settings. Correct or remove the .condarc that it names."
+        )
+    return json.loads(done.stdout)
+
+
+def _python_of(conda: Path, environment: Mapping[str, str]) -> Path:
+    root = conda.resolve().parents[1]
+    if (root / "conda-meta").is_dir():
+        return root / "bin" / "python"
+    # A shim, or a system's own package.
+    return Path(_answer([conda, "info", "--json"], environment)["sys.executable"])
 
 
 def network_settings(conda: Path, environment: Mapping[str, str]) -> dict[str, Any]:
     """Proxies, certificates and mirrors, from wherever the user's conda would read them."""
-    answer = subprocess.run(
-        [conda, "config", "--show-sources", "--json"],
-        env=environment,
-        capture_output=True,
-        text=True,
-        check=False,
-    )
-    if answer.returncode:
-        raise InputError(
-            f"{(answer.stderr or answer.stdout).strip()[-600:]}\n\nConda cannot read its "
-            "settings. Correct or remove the .condarc that it names."
-        )
     kept: dict[str, Any] = {}
-    for source in json.loads(answer.stdout).values():
+    for source in _answer([_python_of(conda, environment), "-I", "-c", _SOURCES], environment):
         found = {name: value for name, value in source.items() if name.startswith(_NETWORK)}
         addresses = [str(channel).rstrip("/") for channel in source.get("channels") or ()]
         first = next((a for a in addresses if a.rpartition("/")[2] == CHANNEL), CHANNEL)
