@@ -35,8 +35,10 @@ from valearn.config.yaml_file import schema
 from valearn.provenance.crate import write_crate
 from valearn.provenance.records import intact, read_records, record_label, write_record
 from valearn.provenance.shared_records import shared_records
+from valearn.provenance.withheld import Withheld
+from valearn.spec.variables import Variables
 from valearn.stats.simple import column_summary, normality
-from valearn.tasks import TASK_FOLDERS
+from valearn.tasks import TASK_FOLDERS, load_task
 
 pytestmark = pytest.mark.xdist_group("export")
 
@@ -230,6 +232,97 @@ def test_small_groups_are_counted_and_left_out_of_the_tests(marked):
     assert found.filter(regex=r"\.(between|anova|calibrated)\.|learners|group_by").empty
     assert set(table(marked, "lab", "means")["group"]) == {"all"}
     assert "A group of under five is counted but not described." in prose(marked, "lab")
+
+
+def remainders(statistics, column):
+    """For each outcome, the whole sample's sum less those of the column's groups."""
+    means = statistics[statistics["statistic"] == "mean"].fillna("")
+    means = means.assign(total=means["value"] * means["n"])
+    found = {}
+    for about, own in means.groupby(["analysis", "variant", "model", "outcome"]):
+        whole, groups = own[own["variable"] == ""], own[own["variable"] == column]
+        if len(whole) == 1 and len(groups):
+            found[about] = whole["total"].sum() - groups["total"].sum()
+    return found
+
+
+def test_a_group_of_one_cannot_be_had_by_subtraction(marked, marked_export):
+    subjects = table(marked, "lab", "subjects").set_index("clinic")
+    secret = subjects.loc["island", "select_a"]
+    own = remainders(table(marked, "lab", "statistics"), "clinic")
+    assert own["description", "", "", "select_a"] == pytest.approx(secret)
+    shown = marked_export.table("statistics")
+    assert remainders(shown, "clinic") == {}
+    assert "clinic" in marked_export.said
+
+    # The comparison stays. Its SD would give the distance of the one from the rest.
+    effects = marked_export.table("effects").query("effect == 'clinic' and outcome == 'select_a'")
+    north, south = (subjects.loc[name, "select_a"].mean() for name in ("north", "south"))
+    assert effects["estimate"].item() == pytest.approx(south - north)
+    assert effects["standardised"].isna().all()
+    assert shown[shown["id"].str.contains(r"by\.clinic|clinic.*standardised")].empty
+    assert "figures/lab/groups_clinic.pdf" not in marked_export.files
+
+
+def test_the_exported_manuscript_has_blanks_and_the_labs_own_has_none(marked, marked_export):
+    found = numbers(marked, "lab")
+    cells = [
+        f"{mean:.3f} ({found[name.removesuffix('mean') + 'sd']:.3f})"
+        for name, mean in found.filter(regex=r"^described\.[^.]+\.clinic\.north\.mean").items()
+    ]
+    cells = [cell for cell in cells if cell in prose(marked, "lab")]
+    assert cells
+    assert "withheld]" not in prose(marked, "lab")
+    for name, text in marked_export.texts.items():
+        words = " ".join(re.sub("<[^>]*>", "", text).split())
+        assert not [cell for cell in cells if cell in words], name
+    blanked = {name.rpartition(".")[2] for name in marked_export.holding(r"\[withheld\]")}
+    assert blanked == {"pdf", "docx", "html", "tsv"}
+
+
+def people(sizes, **columns):
+    """Subjects in groups of these sizes. A column gives its first few values, and then its last."""
+    labels = [name for name, size in sizes.items() for _ in range(size)]
+    table = pd.DataFrame({"subject": range(len(labels)), "arm": labels, "accuracy": 0.5})
+    return table.assign(
+        **{name: own + own[-1:] * (len(labels) - len(own)) for name, own in columns.items()}
+    )
+
+
+def twice(table, missing):
+    return pd.concat([table.assign(visit="1"), table.drop(missing).assign(visit="2")])
+
+
+EVEN = {"a": 30, "b": 30}
+ARM = [("means", "arm")]
+
+
+@pytest.mark.parametrize(
+    ("sessions", "roles", "views"),
+    [
+        (people(EVEN), {}, []),
+        (people(EVEN | {"c": 1}), {}, ARM),
+        (people(EVEN | {"c": 2, "d": 2}), {}, ARM),
+        (people(EVEN | {"c": 3, "d": 2}), {}, []),
+        (people(EVEN | {None: 4}), {}, ARM),
+        (people({"c": 5} | EVEN, accuracy=[None, 0.5]), {}, ARM),
+        (people({"c": 5} | EVEN, age=[None, 20]), {}, ARM),
+        (people(EVEN, iq=[None, 100]), {"covariates": ["iq"]}, ARM),
+        (people(EVEN, age=[None, 20]), {"predictor": "age"}, [("lines", "age")]),
+        (people(EVEN, age_group=[*"x" + "y" * 20, "z"]), {}, [("means", "age_group")]),
+        (
+            people(EVEN, site=[*"x" * 29, "y"]),
+            {"groups": ["arm", "site"]},
+            [("contrasts", "site"), ("means", "site")],
+        ),
+        (twice(people(EVEN), []), {}, []),
+        (twice(people(EVEN), [0, 59]), {}, [("means", "visit"), ("cells", "arm")]),
+        (twice(people(EVEN), [*range(9), 59]), {}, [("cells", "arm")]),
+    ],
+)
+def test_every_kind_of_remainder_is_found(sessions, roles, views):
+    variables = Variables(**{"groups": ["arm"]} | roles)
+    assert Withheld(load_task("gonogo"), sessions, variables).views == views
 
 
 def test_subjects_and_raw_files_come_when_asked_for(marked, tmp_path):

@@ -97,22 +97,26 @@ rule manuscript:
 rule report:
     """Writing the report.
 
-    The manuscript as one web page, with every number linked to its trace.
+    The manuscript as one web page, with every number linked to its trace. Where the default
+    export must withhold some numbers, also the manuscript without them.
     """
     input:
         "figures/{cohort}",
-        result("statistics.tsv"),
-        intermediate("manuscript.json"),
+        result("statistics.tsv", "subjects.tsv"),
+        intermediate("manuscript.json", "variables.json"),
     output:
         record("report"),
         result("report.html"),
+        directory(intermediate("for_export")),
     log:
         log_of("report"),
     conda:
         "../../envs/publish.yaml"
     params:
         settings=settings("title"),
-        code=code_of("report", "manuscript/page.html", "manuscript/report.html"),
+        code=code_of(
+            "report", *TEMPLATES, "manuscript/page.html", "manuscript/report.html"
+        ),
         job=job_description,
     shell:
         'python -I "$LAUNCHER" steps.runner report {threads} {log:q} <<< {params.job:q}'

@@ -5,7 +5,7 @@ describe groups of any size, and quote exclusion rules. Their ids and phrases ar
 are named here.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -18,6 +18,7 @@ from valearn.base.tables import main_visits, read_table
 from valearn.provenance.shared_records import WITHHELD
 from valearn.spec.variables import Variables
 from valearn.stats.disclosure import SMALLEST_GROUP, has_small_group, with_age_group
+from valearn.stats.subtraction import LINES, View
 
 _SINGLE_VALUES = ("min", "max", "median", "q1", "q3")
 _OWN_REASONS = (
@@ -35,6 +36,7 @@ class EarlierResults:
     folder: Path
     settings: Mapping[str, Any]  # of the step `subjects`
     statistics: pd.DataFrame
+    revealing: Sequence[View]
 
     @cached_property
     def _variables(self) -> Variables:
@@ -58,6 +60,7 @@ class EarlierResults:
         columns = with_age_group(subjects, variables.groups)
         columns = columns + [c for c in variables.covariates if subjects[c].dtype.kind == "O"]
         small = {column for column in columns if has_small_group(subjects[column])}
+        small |= {column for kind, column in self.revealing if kind != LINES}
         few = self.statistics["n"].astype(float) < SMALLEST_GROUP
         for *start, level, name in self.statistics.loc[few, "id"].str.split("."):
             if name == "mean" and start and start[-1] in columns:
@@ -77,12 +80,16 @@ class EarlierResults:
     def _has_own_predictor(self) -> bool:
         return self._variables.predictor not in (None, "age")
 
+    @property
+    def _has_revealing_lines(self) -> bool:
+        return any(kind == LINES for kind, _ in self.revealing)
+
     def risks(self) -> list[str]:
         """What the manuscript and the figures show that cannot be taken out of them."""
         visits = self._subjects.get("visit", pd.Series(dtype=str))
         found = {
             "columns that the cohort file does not name": self._unnamed_traits,
-            "a group of under five": self._small_groupings,
+            "a group of under five": self._small_groupings or self._has_revealing_lines,
             "the values of an exclusion rule": self._quoting_reasons,
             "the predictor's extremes": self._has_own_predictor,
             "the visits' labels": not visits.str.fullmatch(r"\d\d?").all(),
@@ -99,13 +106,17 @@ class EarlierResults:
             return False
         if "learners" in small and (_BY_LEARNERS.intersection(parts) or "group_by_" in id_):
             return False
-        if parts[0] == "mixed" and small.intersection(self._variables.covariates):
+        if parts[0] == "mixed" and (
+            self._has_revealing_lines or small.intersection(self._variables.covariates)
+        ):
             return False
         # A contrast's term is its column's name, then its group's.
         return not any(f"{part}_".startswith(f"{column}_") for part in parts for column in small)
 
     def cleaned(self, name: str, table: pd.DataFrame) -> pd.DataFrame:
-        if table.empty or (name == "curves.tsv" and self._has_own_predictor):
+        if table.empty or (
+            name == "curves.tsv" and (self._has_own_predictor or self._has_revealing_lines)
+        ):
             return table.iloc[:0]
         if name == "means.tsv" and self._small_groupings & {"age_group", "learners"}:
             return table.iloc[:0]

@@ -16,7 +16,10 @@ from valearn.base.text import listed
 from valearn.provenance.earlier_results import EarlierResults
 from valearn.provenance.lineage import cited_ids
 from valearn.provenance.records import Record, makers
+from valearn.provenance.withheld import FOR_EXPORT, Withheld
+from valearn.spec.variables import Variables
 from valearn.stats.disclosure import SMALLEST_GROUP, SMALLEST_GROUP_ID
+from valearn.tasks import load_task
 
 # The manuscript, in each of its forms. config/dictionary.yaml lists the tables and their columns.
 _MANUSCRIPT = (
@@ -69,10 +72,32 @@ class SharedResults:
         return "subjects" in self.records
 
     @cached_property
+    def _withheld(self) -> Withheld | None:
+        if not self._has_people or not self._is_analysed:
+            return None
+        variables = Variables(**read_json(self._folder / "parts" / "variables.json"))
+        sessions = read_table(self._folder / "subjects.tsv", text=[*variables.groups, "age_group"])
+        withheld = Withheld(
+            load_task(self.records["subjects"]["settings"]["task"]), sessions, variables
+        )
+        return withheld if withheld.views else None
+
+    def _exported(self, label: str) -> Path:
+        """A file of the manuscript, without the withheld numbers if the run has made it so."""
+        copy = f"results/{self.name}/parts/{FOR_EXPORT}/{PurePosixPath(label).name}"
+        return self.out / (copy if copy in makers(self.records) else label)
+
+    @cached_property
+    def _content(self) -> dict[str, Any]:
+        return dict(read_json(self._exported(f"results/{self.name}/parts/manuscript.json")))
+
+    @cached_property
     def _earlier(self) -> EarlierResults | None:
         if not self._has_people or (self._statistics["id"] == SMALLEST_GROUP_ID).any():
             return None
-        return EarlierResults(self._folder, self.records["subjects"]["settings"], self._statistics)
+        settings = self.records["subjects"]["settings"]
+        views = self._withheld.views if self._withheld else []
+        return EarlierResults(self._folder, settings, self._statistics, views)
 
     @cached_property
     def _is_too_small(self) -> bool:
@@ -89,7 +114,8 @@ class SharedResults:
             table = table[kept]
         if "numbered_contrast" in table:  # the other holds the visits' labels
             table = table.assign(contrast=table["numbered_contrast"])
-        return self._earlier.cleaned(name, table) if self._earlier else table
+        cleaner = self._earlier or self._withheld
+        return cleaner.cleaned(name, table) if cleaner else table
 
     def _columns(self, name: str, table: pd.DataFrame) -> list[str]:
         entry = self.dictionary["tables"][name]
@@ -106,10 +132,14 @@ class SharedResults:
             return []
         if self._earlier and (risks := self._earlier.risks()):
             return risks
-        cited = set(cited_ids(read_json(self._folder / "parts" / "manuscript.json")))
-        if cited - set(self._rows("statistics.tsv", self._statistics)["id"]):
-            return ["a number that rests on under five people"]
+        drawn = [name for block in self._content["blocks"] for name in block.get("images", ())]
+        shown = set(self._rows("statistics.tsv", self._statistics)["id"])
+        if set(cited_ids(self._content)) - shown or any(map(self._hides, drawn)):
+            return ["results that would describe under five people"]
         return []
+
+    def _hides(self, figure: str) -> bool:
+        return self._withheld is not None and self._withheld.hides(figure)
 
     def _is_listed_table(self, path: PurePosixPath) -> bool:
         entry = self.dictionary["tables"].get(path.name, {})
@@ -126,8 +156,10 @@ class SharedResults:
         files = {}
         for label in makers(self.records):
             path = PurePosixPath(label)
+            if path.parts[0] == "figures" and self._hides(path.stem):
+                continue
             if any(path.match(pattern) for pattern in patterns):
-                files[label] = self.out / label
+                files[label] = self._exported(label)
                 if path.match(_REPORT):
                     page = files[label].read_text(encoding="utf-8")
                     files[label] = scratch / path.name
@@ -145,7 +177,7 @@ class SharedResults:
         """What a reader would expect and does not get, and why."""
         if self._is_too_small:
             return ["All results are withheld, as a cohort of under five is not described."]
-        notes = []
+        notes = [self._withheld.note] if self._withheld else []
         if self._manuscript_risks:
             notes.append(
                 "The manuscript with its figures, tables and report is withheld, as it shows "

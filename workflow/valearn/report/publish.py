@@ -24,10 +24,14 @@ def publish(content: Mapping[str, Any], figures: Path | None, pdf: Path) -> None
     write_text(pdf.with_suffix(".bib"), bibtex(cited))
 
 
+def write_tables(content: Mapping[str, Any], folder: Path) -> None:
+    for block in content["blocks"]:
+        if block["kind"] == "table" and block["label"]:
+            rows = [[plain(cell) for cell in row] for row in (block["header"], *block["rows"])]
+            write_table(folder / f"{slug(block['label'])}.tsv", pd.DataFrame(rows), header=False)
+
+
 def save_tables(content: Mapping[str, Any], folder: Path) -> None:
     with written_whole(folder) as draft:
         draft.mkdir()
-        for block in content["blocks"]:
-            if block["kind"] == "table" and block["label"]:
-                rows = [[plain(cell) for cell in row] for row in (block["header"], *block["rows"])]
-                write_table(draft / f"{slug(block['label'])}.tsv", pd.DataFrame(rows), header=False)
+        write_tables(content, draft)

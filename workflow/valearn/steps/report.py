@@ -1,12 +1,14 @@
 from pathlib import Path
 from typing import Any
 
-from valearn.base.files import read_json
+from valearn.base.files import read_json, write_json, written_whole
 from valearn.provenance.lineage import Chain, chain, link_of, narrowed
 from valearn.provenance.records import Record, intact, makers, read_records, upstream
 from valearn.provenance.shared_records import shared_records
+from valearn.provenance.withheld import FOR_EXPORT, Withheld
 from valearn.report.layout import table_layout
 from valearn.report.pages import write_page
+from valearn.report.publish import publish, write_tables
 from valearn.report.spans import plain
 from valearn.report.web import Traces, picture
 from valearn.steps.job import Job
@@ -59,16 +61,29 @@ def run(job: Job) -> None:
         return chain(shared_records(narrowed(records, step, rests_on)), step)
 
     shared = shared_records(records)
-    write_page(
-        "report.html",
-        job.output("report.html"),
-        doc=content,
-        simulated=content["simulated"],
-        pictures={path.stem: picture(path) for path in job.input(name).glob("*.png")},
-        traces=Traces({row["id"]: row for row in numbers.to_dict("records")}),
-        chain_of=chain_of,
-        links=[link_of(record) for record in shared.values()],
-        graph=_graph(shared),
-        plain=plain,
-        table_layout=table_layout,
-    )
+
+    def write_report(content: dict[str, Any], path: Path) -> None:
+        write_page(
+            "report.html",
+            path,
+            doc=content,
+            simulated=content["simulated"],
+            pictures={path.stem: picture(path) for path in job.input(name).glob("*.png")},
+            traces=Traces({row["id"]: row for row in numbers.to_dict("records")}),
+            chain_of=chain_of,
+            links=[link_of(record) for record in shared.values()],
+            graph=_graph(shared),
+            plain=plain,
+            table_layout=table_layout,
+        )
+
+    write_report(content, job.output("report.html"))
+    with written_whole(job.output(FOR_EXPORT)) as draft:
+        draft.mkdir()
+        withheld = Withheld(job.task, job.subjects(), job.variables())
+        if withheld.views:
+            content = withheld.manuscript(content, numbers)
+            write_json(draft / "manuscript.json", content)
+            write_report(content, draft / "report.html")
+            publish(content, job.input(name), draft / f"{name}.pdf")
+            write_tables(content, draft)
