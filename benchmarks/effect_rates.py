@@ -61,6 +61,7 @@ def power(seed: int, cohorts: int = 200) -> Tables:
     rows = true_effects.correlations(template, 61, cohorts, seed)
     title = f"r = .5 with the Pavlovian bias, {cohorts} simulated cohorts of 61 with 10 traits each"
     yield title, true_effects.detection(rows)
+    yield "The intervals of that slope", true_effects.coverage(rows)
 
 
 def crossovers(seed: int, runs: int = 2000) -> Tables:

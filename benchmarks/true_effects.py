@@ -14,14 +14,24 @@ from valearn.stats.cohort_effects import Tested, cohort_effects, described_sessi
 MOVED = "pav_bias"
 _R = 0.5
 _TRAITS_PER_COHORT = 10
+_TAIL = 2  # of the template's biases
 _DRUG_FIRST = 0.3
 _DROPOUT = 0.2
+
+
+def _with_truth(tested: Tested, values: pd.Series) -> Tested:
+    about = tested.about[tested.about["outcome"] == MOVED][:1].assign(approach="true values")
+    return Tested(
+        pd.concat([tested.about, about], ignore_index=True),
+        pd.concat([tested.values, values], axis=1, ignore_index=True),
+    )
 
 
 def correlations(template: Template, size: int, cohorts: int, seed: int) -> pd.DataFrame:
     """A trait correlates .5 with the true bias's normal scores. Each cohort has its own population.
 
-    That is learnt without the trait, so one cohort serves for ten traits.
+    That is learnt without the trait, so one cohort serves for ten traits. The true biases are
+    tested too, to tell what the skew does from what the fits do.
     """
     rng = np.random.default_rng(seed)
     possible = np.sort(template.fitted[:, template.model.names.index(MOVED)])
@@ -30,15 +40,34 @@ def correlations(template: Template, size: int, cohorts: int, seed: int) -> pd.D
     found = []
     for cohort in range(cohorts):
         true = template.parameters(size, rng)
-        tested = simulated_sessions(template, true, rng)
+        tested = _with_truth(simulated_sessions(template, true, rng), true[MOVED])
         z = normal[possible.searchsorted(true[MOVED])]
         noise = rng.normal(0, np.sqrt(1 - _R**2), (_TRAITS_PER_COHORT, size))
         traits = {f"trait{i}": _R * z + own for i, own in enumerate(noise)}
         sessions = pd.DataFrame({"subject": np.arange(size), **traits})
         variables = Variables(traits=list(traits))
         rows = cohort_effects(tested, sessions, variables, {"seed": seed + cohort}, 1999).rows
-        found.append(rows.assign(run=cohort, true=np.where(rows["outcome"] == MOVED, slope, 0)))
+        rows["true"] = np.where(rows["outcome"] == MOVED, slope, 0)
+        found.append(rows.assign(run=cohort, has_tail=true[MOVED].max() >= possible[-_TAIL]))
     return pd.concat(found).dropna(subset="model")
+
+
+def coverage(rows: pd.DataFrame) -> pd.DataFrame:
+    """Of the true slope, and of the mean estimate, which is what the fits leave of that slope."""
+    rows = rows[rows["outcome"] == MOVED]
+    aimed_at = rows.groupby("approach")["estimate"].transform("mean")
+    covered = 100.0 * rows["true"].between(rows["low"], rows["high"])
+    columns = {
+        "% covered": covered,
+        "% with the largest biases": covered.where(rows["has_tail"]),
+        "% without them": covered.mask(rows["has_tail"]),
+        "% of cohorts without": 100.0 * ~rows["has_tail"],
+        "% cover the mean estimate": 100.0 * aimed_at.between(rows["low"], rows["high"]),
+        "100 x width": 100 * (rows["high"] - rows["low"]),
+    }
+    by_run = rows.assign(**columns).groupby(["approach", "run"])[list(columns)].mean()
+    by_approach = by_run.groupby("approach")
+    return by_approach.mean().assign(SE=by_approach["% covered"].sem()).reset_index()
 
 
 class Crossover(NamedTuple):

@@ -3,11 +3,14 @@
 from functools import partial
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from benchmarks import null_rates, true_effects
 from benchmarks.learners import Template, real_outcomes, simulated_sessions
 from valearn.spec.variables import Variables
+from valearn.stats.comparisons import Effect
+from valearn.stats.effects import effects_on
 
 
 @pytest.fixture(scope="module")
@@ -37,16 +40,31 @@ def test_unequal_spreads_and_small_samples(public, template):
     age = public("raab2020").subjects["age"].to_numpy()
     bias = template.fitted[:, template.model.names.index("pav_bias")]
     spreads = null_rates.hard_nulls(partial(null_rates.unequal_spreads, age, bias), 2000, 1)
-    assert spreads.loc[~spreads["null"].str.startswith("Lognormal"), "% at .05"].max() <= 8
+    assert spreads["% at .05"].max() <= 8
     assert null_rates.hard_nulls(null_rates.small_samples, 600, 1)["% at .05"].max() <= 8
 
 
 def test_the_hierarchical_test_finds_more(template):
-    found = true_effects.detection(true_effects.correlations(template, 61, 12, 1))
-    found = found.set_index(["outcome", "approach"])["% found"]
+    rows = true_effects.correlations(template, 61, 12, 1)
+    assert true_effects.coverage(rows)["% with the largest biases"].min() >= 90
+    found = true_effects.detection(rows).set_index(["outcome", "approach"])["% found"]
     assert found["pav_bias", "hierarchical"] >= 72
     assert found["pav_bias", "hierarchical"] > found["pav_bias", "two_step"]
     assert found.drop("pav_bias").mean() < 8
+
+
+def test_the_interval_of_a_slope_on_a_skewed_outcome_covers():
+    rng = np.random.default_rng(1)
+    covered = []
+    for seed in range(100):
+        trait = rng.normal(size=(61, 1))
+        normal = 0.5 * trait + rng.normal(0, np.sqrt(0.75), (61, 10))
+        sessions = pd.DataFrame({"subject": range(61), "trait": trait[:, 0]})
+        outcomes = pd.DataFrame(np.exp(normal) * np.resize([1, -1], 10))
+        rows = effects_on(outcomes, sessions, [Effect("trait")], seed=seed, resamples=199).rows
+        slopes = 0.5 * np.exp(0.5) * np.resize([1, -1], 10)
+        covered += list((rows["low"] <= slopes) & (slopes <= rows["high"]))
+    assert 0.93 <= np.mean(covered) <= 0.99
 
 
 def test_crossovers(template):

@@ -20,6 +20,8 @@ _FEWEST_DEGREES = 3
 _TINY = 1e-8
 _SMALL_SHARE = 0.05
 _ROOM_FOR_SKEW = 0.75  # (2z² + 1) / 6z at z = 1.96: the Cornish-Fisher term of a t statistic
+_POOLED_SHARE = 0.8  # of an estimate's skewness
+_ROOM_FAR_FROM_ZERO = 4  # set by simulation, on outcomes like the Pavlovian bias
 _CELLS = 2**16  # handled at once, to stay in the processor's cache
 _MOST_KEPT = 10**7  # subjects x draws
 
@@ -45,6 +47,13 @@ def _span(columns: np.ndarray) -> np.ndarray:
     return np.asarray(basis[:, sizes > _TINY * math.sqrt(len(columns))])
 
 
+def _skewness(centred: np.ndarray) -> np.ndarray:
+    """Of each column's sum, taking its values as independent parts."""
+    squares = centred * centred
+    size = squares.sum(axis=0) ** 1.5
+    return np.asarray((squares * centred).sum(axis=0) / np.where(size > 0, size, 1))
+
+
 def _errors(
     weights: np.ndarray, inflated: np.ndarray, residuals: np.ndarray, correction: Correction | None
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -55,11 +64,19 @@ def _errors(
         parts = own_inflated[:, None] * residuals
         if correction:
             parts -= (own @ correction.loadings) @ correction.influence
-        error = np.sqrt((parts * parts).sum(axis=0))
-        parts /= np.where(error > 0, error, 1)
-        errors.append(error)
-        skews.append((parts * parts * parts).sum(axis=0))
+        errors.append(np.sqrt((parts * parts).sum(axis=0)))
+        skews.append(_skewness(parts))
     return np.array(errors), np.array(skews)
+
+
+def _room(own: np.ndarray, pooled: np.ndarray) -> np.ndarray:
+    """The factor on the error above an estimate, given its skewness. It can only raise a p.
+
+    A sample that lacks a long tail's few values has too small an error as well. A small group
+    that lacks them does not even look skewed, so all subjects' residuals have a say.
+    """
+    shared = own + _POOLED_SHARE * (pooled - own)
+    return np.asarray(1 + _ROOM_FOR_SKEW * np.maximum(own, shared).clip(0))
 
 
 class Regression:
@@ -105,10 +122,9 @@ class Regression:
         self.estimate = self.weights @ under_null
         self.spread = np.sqrt((residuals**2).sum(axis=0) / self.degrees)
         self.se, skew = _errors(self.weights, inflated, residuals, correction)
-        # A sample that lacks a long tail's few values has too small an error as well, so the
-        # tail's side gets more room. This can only raise a p.
-        self.below = self.se * (1 + _ROOM_FOR_SKEW * np.maximum(-skew, 0))
-        self.above = self.se * (1 + _ROOM_FOR_SKEW * np.maximum(skew, 0))
+        pooled = np.outer(_skewness(self.weights.T), _skewness(residuals)) * math.sqrt(n)
+        self.below = self.se * _room(-skew, -pooled)
+        self.above = self.se * _room(skew, pooled)
         towards_zero = np.where(self.estimate > 0, self.below, self.above)
         unit = np.sqrt((under_null**2).mean(axis=0))
         self.varies = unit > 1e-12 * np.abs(y).max(axis=0)
@@ -220,12 +236,28 @@ def p_values(statistics: np.ndarray) -> np.ndarray:
     return np.asarray((statistics >= statistics[:, :1]).mean(axis=1))
 
 
+def _room_far_from_zero(regression: Regression) -> np.ndarray:
+    """What an interval's far end adds to its error, with the estimate's sign.
+
+    A slope or a group difference on a skewed outcome is made largely of a few extreme values. A
+    sample with too few of them understates both the effect and its error. A mean needs nothing
+    more, since its own skewness is the outcome's.
+    """
+    if regression.flipped:
+        return np.zeros(regression.under_null.shape[1])
+    se = regression.se[0]
+    # It fades in with the estimate, so that the interval does not jump where the sign changes.
+    signed_error = np.clip(regression.estimate[0] / 2, -se, se)
+    return np.asarray(_ROOM_FAR_FROM_ZERO * np.abs(_skewness(regression.under_null)) * signed_error)
+
+
 def interval(statistics: np.ndarray, regression: Regression) -> tuple[np.ndarray, np.ndarray]:
     """The ends of each 95% interval, which leaves out zero just when p is under .05."""
     allowed = math.ceil(SIGNIFICANT * statistics.shape[1]) - 1
     critical = np.partition(statistics[:, 1:], -allowed, axis=1)[:, -allowed]
-    low = regression.estimate[0] - critical * regression.below[0]
-    high = regression.estimate[0] + critical * regression.above[0]
+    far = _room_far_from_zero(regression)
+    low = regression.estimate[0] - critical * (regression.below[0] - np.minimum(far, 0))
+    high = regression.estimate[0] + critical * (regression.above[0] + np.maximum(far, 0))
     tied = statistics[:, 0] == critical  # zero is then one end, but for rounding
     return np.where(tied, np.minimum(low, 0), low), np.where(tied, np.maximum(high, 0), high)
 
