@@ -10,7 +10,7 @@ from valearn.engine.engine import Engine
 from valearn.estimation.estimates import fit_events
 from valearn.estimation.hierarchy.sampler import Sampler
 from valearn.estimation.study import Study
-from valearn.papers.aberg2016.calibration import null_pool
+from valearn.papers.aberg2016.calibration import Pools
 from valearn.papers.aberg2016.likings import ONE_RATE, group_by_rate_null
 from valearn.tasks.selection import GROUPS
 from valearn.tasks.selection.measures import subject_measures
@@ -70,7 +70,7 @@ def null_group_by_rate(
     )
     null = group_by_rate_null(
         group.isin(GROUPS).sum(),
-        null_pool(Study(study.task, settings, cohort), pool),
+        Pools(Study(study.task, settings, cohort), pool).fitted(ONE_RATE),
         seed,
         ONE_RATE,
     )

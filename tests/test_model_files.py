@@ -12,7 +12,7 @@ from helpers import GONOGO_COLUMNS, QUICK, first_subjects, run, table, write_coh
 from valearn.config.model_helpers import helpers_of
 from valearn.engine.engine import Engine
 from valearn.estimation.model_files import load_model_files
-from valearn.papers.aberg2016.calibration import null_pool
+from valearn.papers.aberg2016.calibration import null_pools
 from valearn.validation.recovery import model_recovery, parameter_recovery
 from valearn.validation.refit_choices import distinct_refits
 
@@ -141,7 +141,7 @@ def test_effort_reaches_every_fit_to_real_or_simulated_learners(selection, monke
         model = study.catalogue.get("one_rate", view.variant)
         parameter_recovery(view, model, view.fitted(fits, model), 5)
         model_recovery(view, [model], fits, 5)
-        null_pool(study, 10)
+        null_pools(study, 10, main=False)
         valearn.posteriors(trials, "one_rate", effort=effort)
         return list(fewest)
 

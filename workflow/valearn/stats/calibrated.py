@@ -9,7 +9,7 @@ from scipy import special
 from valearn.stats.numbers import SIGNIFICANT, Result, require
 
 _COHORTS = 1999
-_DRAWS_AT_ONCE = 2_000_000
+_DRAWS_AT_ONCE = 2**17
 
 
 def _squared_t(values: np.ndarray, in_first: np.ndarray) -> np.ndarray:
@@ -52,13 +52,19 @@ class NullDistribution:
         )
 
 
-def _cohorts(n: int, size: int, rng: np.random.Generator) -> Iterator[np.ndarray]:
-    """Each cohort is drawn from a fresh resample of the pool, so the pool's own error counts."""
-    step = max(1, _DRAWS_AT_ONCE // (n + size))
+def _drawn(n: int, size: int) -> int:
+    """How many learners stand for a cohort of `n`, so that the pool's own error counts.
+
+    An effect in so many varies as much as that of the cohort and that of the pool together. They
+    are fewer than the pool, however large the cohort.
+    """
+    return max(2, round(1 / (1 / n + 1 / size)))
+
+
+def _cohorts(drawn: int, size: int, rng: np.random.Generator) -> Iterator[np.ndarray]:
+    step = max(1, _DRAWS_AT_ONCE // drawn)
     for done in range(0, _COHORTS, step):
-        count = min(step, _COHORTS - done)
-        resampled = rng.integers(size, size=(count, size), dtype=np.int32)
-        yield np.take_along_axis(resampled, rng.integers(size, size=(count, n)), axis=1)
+        yield rng.integers(size, size=(min(step, _COHORTS - done), drawn))
 
 
 def _ordered(parts: list[np.ndarray], shortfall: str) -> np.ndarray:
@@ -74,7 +80,11 @@ def null_distribution(
     require(
         min(in_first.sum(), (~in_first).sum()) >= 2, "The null learners do not form two groups."
     )
-    null = [_squared_t(values[who], in_first[who]) for who in _cohorts(n, len(values), rng)]
+    drawn = _drawn(n, len(values))
+    null = [
+        _squared_t(values[who], in_first[who]) * n / drawn
+        for who in _cohorts(drawn, len(values), rng)
+    ]
     return NullDistribution(_ordered(null, "Too few null cohorts have two groups."), n, len(values))
 
 
@@ -84,7 +94,7 @@ def null_of_a_mean(n: int, values: np.ndarray, rng: np.random.Generator) -> Null
     with np.errstate(divide="ignore", invalid="ignore"):
         null = [
             values[who].mean(axis=1) / values[who].std(axis=1, ddof=1) * np.sqrt(n)
-            for who in _cohorts(n, len(values), rng)
+            for who in _cohorts(_drawn(n, len(values)), len(values), rng)
         ]
     statistics = _ordered(null, "The null learners do not differ.")
     return NullDistribution(statistics, n, len(values), two_sided=False)

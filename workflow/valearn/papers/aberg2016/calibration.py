@@ -4,8 +4,8 @@ Groups and fitted rates come from the same choices, so they are related even in 
 rate. And a mere liking for a symbol is fitted better by two rates than by one.
 """
 
-from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,7 @@ from valearn.base.text import fold
 from valearn.engine.engine import Engine
 from valearn.estimation.estimates import fit_events
 from valearn.estimation.study import Study, View
-from valearn.papers.aberg2016.likings import LIKINGS, ONE_RATE, TWO_RATES, WIDER, WIDER_BY
+from valearn.papers.aberg2016.likings import LIKINGS, NULLS, ONE_RATE, TWO_RATES, WIDER, WIDER_BY
 from valearn.spec.events import Events
 from valearn.spec.model import Choice, Model
 from valearn.tasks.selection import STANDARD_MODEL
@@ -83,53 +83,72 @@ class _Learners:
         rising = np.maximum.accumulate(np.nan_to_num(spreads))
         return list(np.interp(wanted, rising, _LIKING_SDS[: len(spreads)]))
 
-    def pool(self, learners: str, liking_sd: float, rivals: Sequence[str] = ()) -> pd.DataFrame:
-        """The learners under each two-rate model, and under its partner with one rate."""
-        events, measures = self.simulate(liking_sd)
-        few = min(
-            len(events), -(-self.study.settings["calibration"]["pool"] // 8)
-        )  # rivals are slow
-        tables = []
-        for name, size in ({STANDARD_MODEL: len(events)} | dict.fromkeys(rivals, few)).items():
-            engine = Engine.on(events.take(np.arange(size)), self.study.threads)
-            two, one = (
-                fit_events(self.view, engine, self.study.catalogue.get(each, self.view.variant))
-                for each in (name, name.replace(STANDARD_MODEL, "one_rate"))
-            )
-            columns = (
-                self.view.sessions["subject"].to_numpy()[self.who[:size]],
-                *(learners, name, liking_sd),
-                measures["group"][:size],
-                two["alpha_approach"] - two["alpha_avoid"],
-                one["aic"] - two["aic"],
-                two["unidentified"],
-            )
-            tables.append(pd.DataFrame(dict(zip(COLUMNS, columns, strict=True))))
-        return pd.concat(tables, ignore_index=True)
 
+class Pools:
+    """A cohort's null learners. Each kind is simulated when first asked for."""
 
-def null_pool(study: Study, size: int, rivals: Sequence[str] = ()) -> pd.DataFrame:
-    """Learners with one rate and nothing else. `subject` is the one whom a learner takes after."""
-    view = study.views()[-1]
-    if view.variant != "test":
-        return pd.DataFrame(columns=COLUMNS)
-    return _Learners(study, view, "one_rate", size, "null pool").pool(ONE_RATE, 0.0, rivals)
+    def __init__(self, study: Study, size: int) -> None:
+        self.study = study
+        self.view = study.views()[-1]
+        self.size = size
+        self._simulated: dict[str, tuple[Events, pd.DataFrame]] = {}
+
+    def _quarter(self, model: str, purpose: str) -> _Learners:
+        return _Learners(self.study, self.view, model, -(-self.size // 4), purpose)
+
+    @cached_property
+    def _with_likings(self) -> dict[str, tuple[_Learners, float]]:
+        learners = self._quarter("one_rate", "pool with likings")
+        matched, wider = learners.matched_likings()
+        return {LIKINGS: (learners, matched), WIDER: (learners, wider)}
+
+    def _learners(self, kind: str) -> tuple[_Learners, float]:
+        """With the SD of their likings."""
+        if kind == ONE_RATE:
+            return _Learners(self.study, self.view, "one_rate", self.size, "null pool"), 0.0
+        if kind == TWO_RATES:
+            return self._quarter(STANDARD_MODEL, "pool with two rates"), 0.0
+        return self._with_likings[kind]
+
+    def _simulate(self, kind: str) -> tuple[Events, pd.DataFrame]:
+        if kind not in self._simulated:
+            learners, liking_sd = self._learners(kind)
+            events, measures = learners.simulate(liking_sd)
+            subjects = self.view.sessions["subject"].to_numpy()[learners.who]
+            about = measures[["group"]].assign(subject=subjects, learners=kind, liking_sd=liking_sd)
+            self._simulated[kind] = events, about
+        return self._simulated[kind]
+
+    def fitted(self, kind: str, model: str = STANDARD_MODEL) -> pd.DataFrame:
+        """Under a model with two rates, and under its partner with one.
+
+        `subject` is the one whom a learner takes after.
+        """
+        events, about = self._simulate(kind)
+        if model != STANDARD_MODEL:  # rivals are slow
+            about = about[: -(-self.size // 8)]
+        engine = Engine.on(events.take(np.arange(len(about))), self.study.threads)
+        two, one = (
+            fit_events(self.view, engine, self.study.catalogue.get(name, self.view.variant))
+            for name in (model, model.replace(STANDARD_MODEL, "one_rate"))
+        )
+        return about.assign(
+            model=model,
+            rate_difference=two["alpha_approach"] - two["alpha_avoid"],
+            aic_gain=one["aic"] - two["aic"],
+            unidentified=two["unidentified"],
+        )[COLUMNS]
 
 
 def null_pools(study: Study, size: int, main: bool) -> pd.DataFrame:
-    """That pool and two with likings. The main analysis adds the rivals, and a pool for power."""
+    """The three nulls. The main analysis adds the rivals, and a pool for power."""
+    if study.views()[-1].variant != "test":
+        return pd.DataFrame(columns=COLUMNS)
     own = [model.name for model in study.own_models]
-    listed = map(fold, study.settings["robustness"]["rivals"] if main else [])
+    listed = dict.fromkeys(map(fold, study.settings["robustness"]["rivals"] if main else []))
     rivals = [name for name in listed if name.startswith(f"{STANDARD_MODEL}_") and name not in own]
-    pools = [null_pool(study, size, rivals)]
-    if pools[0].empty:
-        return pools[0]
-    view = study.views()[-1]
-    quarter = -(-size // 4)
-    learners = _Learners(study, view, "one_rate", quarter, "pool with likings")
-    for name, liking_sd in zip((LIKINGS, WIDER), learners.matched_likings(), strict=True):
-        pools.append(learners.pool(name, liking_sd, rivals))
+    pools = Pools(study, size)
+    tables = [pools.fitted(kind, model) for kind in NULLS for model in (STANDARD_MODEL, *rivals)]
     if main:
-        learners = _Learners(study, view, STANDARD_MODEL, quarter, "pool with two rates")
-        pools.append(learners.pool(TWO_RATES, 0.0))
-    return pd.concat(pools, ignore_index=True)
+        tables.append(pools.fitted(TWO_RATES))
+    return pd.concat(tables, ignore_index=True)

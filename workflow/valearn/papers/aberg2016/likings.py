@@ -15,7 +15,7 @@ WIDER = "wider_likings"
 TWO_RATES = "two_rate"
 WIDER_BY = 2  # standard errors of the cohort's spread
 # The gain in AIC rises steeply with the SD of likings, which the cohort gives only roughly.
-_NULLS = (ONE_RATE, LIKINGS, WIDER)
+NULLS = (ONE_RATE, LIKINGS, WIDER)
 
 Null = Callable[..., NullDistribution]  # `group_by_rate_null` or `two_rates_null`
 
@@ -47,11 +47,11 @@ def calibrated_p(
     null: Null, n: int, pool: pd.DataFrame, seed: int, model: str = STANDARD_MODEL
 ) -> Callable[[float], float]:
     """From t to p. No one null is always the hardest, so a finding must survive all."""
-    nulls = [null(n, pool, seed, learners, model) for learners in _NULLS]
+    nulls = [null(n, pool, seed, learners, model) for learners in NULLS]
     return lambda t: max(each.p(t) for each in nulls)
 
 
 def power(null: Null, n: int, pool: pd.DataFrame, seed: int) -> float:
     """How often that p would be significant, if the cohort's own two-rate fits were true."""
     true = null(n, pool, seed, TWO_RATES)
-    return min(null(n, pool, seed, each).share_rejected(true) for each in _NULLS)
+    return min(null(n, pool, seed, each).share_rejected(true) for each in NULLS)
