@@ -235,6 +235,10 @@ def test_the_other_public_cohorts_reach_a_manuscript(others):
     assert "inferred from the data" in sentences(others, "ds003474", "main")
     undone = re.search("Undone by a rival model: [^.]*", sentences(others, "ds003474", "front"))
     assert "approach rate exceeds the avoid rate" in undone[0]
+    front = sentences(others, "ds003474", "front")
+    assert "rates, so this does not establish them in the training phase or the test phase" in front
+    assert "“Two rates, forgetting”, though it was not reliably better than" in front
+    assert "supported the finding" not in sentences(others, "ds003474")
     assert "not testable here: overall performance" in sentences(others, "robotfactory", "main")
     drug = r"condition on training accuracy \(Cab \u2212 Placebo; [^)]*\) in 27 subjects"
     assert re.search(drug, sentences(others, "ds004532", "front"))

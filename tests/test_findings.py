@@ -7,10 +7,12 @@ import pytest
 from valearn.base.errors import NotPossible
 from valearn.config.cohort import checked_settings
 from valearn.estimation.outcomes import Fitted
+from valearn.papers.aberg2016 import findings as aberg
 from valearn.papers.raab2020 import findings as raab
 from valearn.spec.variables import Variables
 from valearn.stats.designs import design_for
 from valearn.stats.effects import one_term
+from valearn.stats.model_lead import narrowest_lead
 from valearn.steps.predict import check_of
 from valearn.tasks import TASK_FOLDERS, load_task
 from valearn.validation.findings import Regression, Specification
@@ -60,6 +62,31 @@ def test_a_finding_can_hold_and_yet_not_survive_a_rival():
     spec = cohort(np.linspace(8, 25, 60))
     assert judged(FINDINGS["pav_bias_age2"], spec)["holds"]
     assert not judged(FINDINGS["pav_bias_age2"], spec.choosing(rival="go_pav_rho_trace"))["holds"]
+
+
+@pytest.mark.parametrize(("gain", "differ"), [(1.0, True), (-1.0, False)])
+def test_two_rates_can_differ_only_where_they_fit_better_than_one(gain, differ):
+    rng = np.random.default_rng(0)
+    people = pd.DataFrame({"subject": range(40)})
+    one = people.assign(phase="train", model="one_rate", aic=100.0, unidentified=False)
+    two = one.assign(model="two_rate", aic=100 - gain, alpha_avoid=0.1)
+    fits = pd.concat([one, two.assign(alpha_approach=rng.uniform(0.1, 0.5, 40))])
+    fitted = Fitted(load_task("selection"), people, fits)
+    spec = Specification(aberg.main_choices({}), {"seed": 1}, fitted, Variables(), None)
+    (finding,) = (each for each in aberg.FINDINGS if each.id == "approach_rate_train")
+    found = judged(finding, spec)
+    assert found["p_uncalibrated"] < 0.001
+    assert found["holds"] == (found["p"] < 0.05) == differ
+
+
+def test_a_winner_must_lead_every_model_but_its_twin():
+    noise = np.random.default_rng(0).normal(size=(30, 3))
+    scores = pd.DataFrame(noise - noise.mean(axis=0) + [0, 0.1, 3], columns=["a", "near", "far"])
+    scores["twin"] = scores["a"]
+    for left_out, closest, reliable in (([], "near", False), (["near"], "far", True)):
+        name, lead = narrowest_lead(scores.drop(columns=left_out), "a", 1)
+        assert (name, lead["reliable"]) == (closest, reliable)
+    assert not narrowest_lead(scores[["a", "far"]], "far", 1)[1]["reliable"]
 
 
 def test_unequal_spread_fools_the_papers_test_but_not_the_verdict():

@@ -9,6 +9,7 @@ from valearn.papers import paper_module
 from valearn.stats.analysis import Analysis
 from valearn.stats.associations import Associations
 from valearn.stats.cohort_effects import described_sessions
+from valearn.stats.model_lead import describe_leads
 from valearn.stats.model_preference import describe_preferences
 from valearn.stats.numbers import BEHAVIOUR, FITS, Numbers
 from valearn.stats.sample import describe_fits, describe_flow, describe_sample
@@ -37,6 +38,8 @@ def run(job: Job) -> None:
 
     catalogue = catalogue_of(job)
     comparison = job.read("model_comparison.tsv")
+    with numbers.resting_on(*FITS):
+        describe_leads(numbers, sessions, comparison, job.settings)
     analysed = catalogue.analysed(comparison)
     design = described_sessions(sessions.subjects, variables, job.settings["conditions"])
     describe_outcomes(numbers, sessions, analysed, design, variables.groups)

@@ -125,16 +125,30 @@ def _with_nulls(test: Regression, null: Null, spec: Specification) -> Regression
     return test._replace(against_nulls=against_nulls, power=partial(power, null, *given))
 
 
+def _partner(spec: Specification) -> str:
+    return _model(spec).replace(STANDARD_MODEL, "one_rate")
+
+
 def _two_rates(phase: str, spec: Specification) -> Regression:
     two = _fits(spec, phase, _model(spec))
-    one = _fits(spec, phase, _model(spec).replace(STANDARD_MODEL, "one_rate"))
+    one = _fits(spec, phase, _partner(spec))
     test = _on_average(one["aic"] - two["aic"], _kept(spec, two["unidentified"]))
     return _with_nulls(test, two_rates_null, spec) if phase == "test" else test
 
 
 def _approach_rate(spec: Specification) -> Regression:
+    """The rates can only differ where there are two.
+
+    In learners with one, the fitted approach rate is a little lower on average. A large cohort
+    would find that.
+    """
     two = _fits(spec, "train", _model(spec))
-    return _on_average(two[RATES[0]] - two[RATES[1]], _kept(spec, two["unidentified"]))
+    test = _on_average(two[RATES[0]] - two[RATES[1]], _kept(spec, two["unidentified"]))
+    if spec.fitted.has("train", _partner(spec)):
+        gain = _two_rates("train", spec)
+        if gain.y[gain.design.index].mean() <= 0:
+            return test._replace(against_nulls=lambda t: 1.0)
+    return test
 
 
 def _group_by_rate(spec: Specification) -> Regression:

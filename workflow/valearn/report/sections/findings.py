@@ -23,6 +23,7 @@ from valearn.report.sections.wording import (
 from valearn.spec import keys
 from valearn.spec.keys import Key
 
+HOLDS = "Holds"
 _CONTEST = "winning_model"  # judged by its score, with no test
 
 
@@ -64,12 +65,25 @@ class Finding:
     def rivals(self) -> list[str]:
         return self.doc.results.each(keys.RIVAL_FINDING(term=self.name)["holds"], "model")
 
+    def with_rival(self, name: str) -> Key:
+        return keys.RIVAL_FINDING(term=self.name, model=name)
+
     @property
     def lost_to(self) -> list[str]:
         """The rival models that a finding which holds does not survive."""
         if not self.holds:
             return []
-        return [name for name in self.rivals if not self._holds(keys.RIVAL_FINDING(model=name))]
+        return [name for name in self.rivals if not self._holds(self.with_rival(name))]
+
+    def _is_opposite(self, key: Key) -> bool:
+        return self.is_tested and self.doc.is_significant(key["p"]) and not self._holds(key)
+
+    @property
+    def reversal_lost_to(self) -> list[str]:
+        """The opposite of a finding is a claim too, and must survive the same rivals."""
+        if not self._is_opposite(self.main):
+            return []
+        return [name for name in self.rivals if not self._is_opposite(self.with_rival(name))]
 
     def _is_overturned(self, key: Key, part: str, total: str) -> bool:
         own = key(term=self.name)
@@ -95,23 +109,27 @@ class Finding:
     def is_tested(self) -> bool:
         return self.name != _CONTEST and known(self.doc, self.main["p"])
 
+    def numbers(self, key: Key) -> str:
+        """In brackets, after a space; nothing where there was no test."""
+        doc = self.doc
+        if not self.is_tested or not known(doc, key["p"]):
+            return ""
+        parts = [f"{self.estimate}{IS}{doc.number(key['estimate'])}"]
+        if key == self.main and known(doc, key["low"]):
+            parts.append(f"95% CI {interval(doc, key)}")
+        return f" ({', '.join([*parts, doc.p(key['p'])])})"
+
     @property
     def with_numbers(self) -> str:
-        doc = self.doc
-        if not self.is_tested:
-            return self.that
-        parts = [f"{self.estimate}{IS}{doc.number(self.main['estimate'])}"]
-        if known(doc, self.main["low"]):
-            parts.append(f"95% CI {interval(doc, self.main)}")
-        return f"{self.that} ({', '.join([*parts, doc.p(self.main['p'])])})"
+        return self.that + self.numbers(self.main)
 
     @property
     def verdict(self) -> str:
         if self.why_untested:
             return "Not testable"
         if self.holds:
-            return "Fails with a rival" if self.lost_to else "Holds"
-        if self.is_tested and self.doc.is_significant(self.main["p"]):
+            return "Fails with a rival" if self.lost_to else HOLDS
+        if self._is_opposite(self.main) and not self.reversal_lost_to:
             return "Reversed"
         return "Not supported"
 
@@ -131,7 +149,7 @@ def overview(doc: Document, estimates: Mapping[str, str]) -> list[str]:
     tested = [each for each in findings_of(doc, estimates) if not each.why_untested]
     if not tested:
         return []
-    held = [each.with_numbers for each in tested if each.verdict == "Holds"]
+    held = [each.with_numbers for each in tested if each.verdict == HOLDS]
     if not held:
         return [
             f"Of the findings of {_paper(doc)} that could be tested here, none was supported"
@@ -140,8 +158,8 @@ def overview(doc: Document, estimates: Mapping[str, str]) -> list[str]:
     undone = [each.that for each in tested if each.lost_to]
     failed = [each.that for each in tested if not each.holds]
     return [
-        f"Planned tests supported the {'findings' if held[1:] else 'finding'} of {_paper(doc)} "
-        f"{clauses(held)}.",
+        "Planned tests, which were not corrected for their number, supported the "
+        f"{'findings' if held[1:] else 'finding'} of {_paper(doc)} {clauses(held)}.",
         f"They did not support the claim {clauses(failed, 'or')}." if failed else "",
         f"{capital(the_findings(undone))} did not survive rival models." if undone else "",
     ]
@@ -153,17 +171,16 @@ def the_findings(claims: list[str]) -> str:
 
 
 def _against_rivals(doc: Document, finding: Finding) -> str:
-    if not finding.holds or not finding.rivals:
-        return ""
-    if not finding.lost_to:
-        return "It survived the rival models."
-    lost = []
-    for name in finding.lost_to:
-        p = keys.RIVAL_FINDING(term=finding.name, model=name)["p"]
-        test = f" ({doc.p(p)})" if finding.is_tested and known(doc, p) else ""
-        lost.append(f"{the_model(doc, name)}{test}")
-    rivals = "rivals" if lost[1:] else "rival"
-    return f"It did not survive the {rivals} {listed(lost)}, and so is not established."
+    lost = [
+        the_model(doc, name) + finding.numbers(finding.with_rival(name))
+        for name in finding.lost_to or finding.reversal_lost_to
+    ]
+    if not lost:
+        return "It survived the rival models." if finding.holds and finding.rivals else ""
+    rivals = f"the {'rivals' if lost[1:] else 'rival'} {listed(lost)}"
+    if not finding.holds:
+        return f"Nor is the opposite established, as it did not survive {rivals}."
+    return f"It held in the main analysis{finding.numbers(finding.main)}, but not with {rivals}."
 
 
 def _against_likings(doc: Document, finding: Finding) -> str:
@@ -188,7 +205,7 @@ def _against_likings(doc: Document, finding: Finding) -> str:
 
 
 def _steadiness(finding: Finding) -> str:
-    if not finding.holds:
+    if finding.verdict != HOLDS:
         return ""
     reruns = f"{finding.reruns} reruns without one subject."
     if finding.doc.results[keys.ROBUSTNESS(term=finding.name)["specifications"]] == 1:
@@ -196,20 +213,26 @@ def _steadiness(finding: Finding) -> str:
     return f"It held in {finding.specifications} defensible analyses, and in {reruns}"
 
 
-def _told(doc: Document, finding: Finding) -> list[str]:
-    opening = "The data did not support the finding"
+def _opening(finding: Finding) -> str:
+    if finding.lost_to:
+        return f"The finding {finding.that} is not established."
     if finding.holds:
-        opening = "The main analysis supported the finding"
-    elif finding.verdict == "Reversed":
-        opening = "The data ran opposite to the finding"
+        return f"The main analysis supported the finding {finding.with_numbers}."
+    if finding.verdict == "Reversed":
+        return f"The data ran opposite to the finding {finding.with_numbers}."
+    return f"The data did not support the finding {finding.with_numbers}."
+
+
+def _told(doc: Document, finding: Finding, remarks: Mapping[str, str]) -> list[str]:
     return [
-        f"{opening} {finding.with_numbers}.",
+        _opening(finding),
         "It would hold under the paper's own choices and test."
         if finding.needs_papers_choices
         else "",
         _steadiness(finding),
         _against_rivals(doc, finding),
         _against_likings(doc, finding),
+        remarks.get(finding.name, ""),
     ]
 
 
@@ -229,7 +252,9 @@ def _row(doc: Document, finding: Finding) -> list[str]:
     ]
 
 
-def published(doc: Document, estimates: Mapping[str, str], units: str) -> None:
+def published(
+    doc: Document, estimates: Mapping[str, str], units: str, remarks: Mapping[str, str]
+) -> None:
     """`estimates` names each finding's estimate, and `units` explains them."""
     findings = findings_of(doc, estimates)
     tested = [each for each in findings if not each.why_untested]
@@ -239,12 +264,17 @@ def published(doc: Document, estimates: Mapping[str, str], units: str) -> None:
             f"We put each headline finding of that paper to one planned test{doc.see('findings')}.",
             "These tests use calibrated methods in place of the paper's own, and stand apart "
             "from the correction of the exploratory tests.",
+            "Each has its own 5% chance of a false positive, so the chance of at least one among "
+            "them is higher."
+            if tested[1:]
+            else "",
             one_value_each(doc),
         )
     for finding in tested:
         if finding.holds:
-            doc.paragraph(*_told(doc, finding))
-    doc.paragraph(*(part for each in tested if not each.holds for part in _told(doc, each)))
+            doc.paragraph(*_told(doc, finding, remarks))
+    failed = [each for each in tested if not each.holds]
+    doc.paragraph(*(part for each in failed for part in _told(doc, each, remarks)))
     untested: dict[str, list[str]] = {}
     for finding in findings:
         if finding.why_untested:
@@ -261,7 +291,8 @@ def published(doc: Document, estimates: Mapping[str, str], units: str) -> None:
             [_row(doc, finding) for finding in findings],
             note=[
                 units,
-                f"A finding holds if it has the published sign and a calibrated {p} under 5%.",
+                f"A finding holds if it has the published sign and a calibrated {p} under 5%, "
+                f"also with each rival model; no {p} is corrected for the others.",
                 f"The paper's {p} comes from its own choices and test, applied to this cohort, "
                 "and is not evidence.",
                 "The last two columns count the defensible analyses, and the reruns without each "

@@ -9,7 +9,7 @@ from valearn.report.document import Document
 from valearn.report.names import code_titles, variable_title
 from valearn.report.sections.effect_words import ruled_out, sentence
 from valearn.report.sections.effects import effects_table, individuals, notes_of
-from valearn.report.sections.models import best_model
+from valearn.report.sections.models import best_models
 from valearn.report.sections.placing import place, shows
 from valearn.report.sections.wording import known, out_of, reason
 from valearn.report.tested import Tested, hypotheses, leading
@@ -104,14 +104,14 @@ def verdicts(doc: Document) -> list[str]:
     ]
 
 
-def planned(doc: Document) -> None:
+def planned(doc: Document, unproven: Mapping[str, str]) -> None:
     results = doc.results
     asked = results.settings.get("hypotheses") or ()
     doc.heading("Planned Hypotheses")
     fits = dict.fromkeys(row.variant for row in results.effects if row.planned and row.model)
     doc.paragraph(
         f"{doc.ref('planned')} gives every test of the planned hypotheses.",
-        *(best_model(doc, variant) for variant in fits),
+        *best_models(doc, list(fits), unproven),
     )
     effects_table(doc, [row for row in results.effects if row.planned], "Planned Tests", "planned")
     for i, (hypothesis, rows) in enumerate(zip(asked, hypotheses(results), strict=True), 1):

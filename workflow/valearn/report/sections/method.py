@@ -152,6 +152,8 @@ def fitting(doc: Document, symbols: Mapping[str, str]) -> None:
             f"criterion (BIC; {doc.cite('schwarz1978', brackets=False)}) and random-effects "
             f"selection {doc.cite('stephan2009', 'rigoux2014')}, and selected the best by "
             f"{RULES[results.settings['selection_rule']]}.",
+            "We call it reliably better than another model if its mean lead passes a two-sided "
+            "paired permutation test at 5%.",
             "Each subject counted once: by the mean over their sessions, and in "
             "random-effects selection by their summed evidence."
             if unit == "session"

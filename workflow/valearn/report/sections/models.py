@@ -1,5 +1,7 @@
 """Which model fitted best, for whom, and how well."""
 
+from collections.abc import Mapping, Sequence
+
 from valearn.base.text import listed
 from valearn.estimation.model_selection import RULES, winner
 from valearn.report.casing import capital
@@ -10,6 +12,7 @@ from valearn.report.sections.method import compared
 from valearn.report.sections.placing import place, shows
 from valearn.report.sections.validation import predictive_check
 from valearn.report.sections.wording import (
+    IS,
     clauses,
     if_known,
     known,
@@ -18,6 +21,7 @@ from valearn.report.sections.wording import (
     variable,
 )
 from valearn.spec import keys
+from valearn.spec.keys import Key
 from valearn.stats.levels import level_names
 
 _THOROUGH_RULES = {
@@ -54,7 +58,46 @@ def dissent(doc: Document, variant: str) -> dict[str, list[str]]:
     return others
 
 
-def best_model(doc: Document, variant: str) -> str:
+def _lead(doc: Document, variant: str) -> Key | None:
+    """Over the model that came closest to the selected one."""
+    key = keys.LEAD(variant=variant)
+    closest = doc.results.each(key["reliable"], "model")
+    return key(model=closest[0]) if closest else None
+
+
+def _reservation(doc: Document, variant: str) -> str:
+    lead = _lead(doc, variant)
+    if not lead or doc.results[lead["reliable"]]:
+        return ""
+    return f", though it was not reliably better than {the_model(doc, lead.model)}"
+
+
+def _lead_in_full(doc: Document, variant: str) -> str:
+    lead = _lead(doc, variant)
+    if not lead:
+        return ""
+    criterion = doc.results.settings["selection_rule"].split("_")[1].upper()
+    numbers = f"mean lead in {criterion}{IS}{doc.number(lead['estimate'], '.2f')}"
+    verdict = "It was not reliably better than"
+    if doc.results[lead["reliable"]]:
+        verdict = "It was reliably better than every other; the closest was"
+    return f"{verdict} {the_model(doc, lead.model)} ({numbers}, {doc.p(lead['p'])})."
+
+
+def _not_shown(doc: Document, variants: Sequence[str], unproven: Mapping[str, str]) -> list[str]:
+    """`unproven` is what the name of a variant's best model claims, and its own test did not."""
+    sentences = []
+    for claim in dict.fromkeys(unproven[variant] for variant in variants if variant in unproven):
+        own = [variant for variant in variants if unproven.get(variant) == claim]
+        titles = " or ".join(f"the {doc.results.task.variant_titles[variant]}" for variant in own)
+        where = f" in {titles}" if variants[1:] else ""
+        sentences.append(
+            f"Other mechanisms can mimic {claim}, so this does not establish them{where}."
+        )
+    return sentences
+
+
+def _winner(doc: Document, variant: str) -> str:
     results = doc.results
     model = the_model(doc, results.selected[variant])
     sentence = f"the best model by {RULES[results.settings['selection_rule']]} was {model}"
@@ -62,18 +105,21 @@ def best_model(doc: Document, variant: str) -> str:
         sentence = f"the only model fitted was {model}"
     if len(results.variants) > 1:
         sentence = f"for the {results.task.variant_titles[variant]}, {sentence}"
-    return f"{capital(sentence)}."
+    return capital(sentence)
 
 
-def best_models(doc: Document) -> list[str]:
+def _winners(doc: Document, variants: Sequence[str]) -> list[str]:
     results = doc.results
-    variants = list(dict(results.analysed))
-    best = {results.selected[variant] for variant in variants}
+    best = {the_model(doc, results.selected[each]) + _reservation(doc, each) for each in variants}
     if len(variants) < 2 or len(best) > 1 or len(compared(doc)) == 1:
-        return [best_model(doc, variant) for variant in variants]
+        return [f"{_winner(doc, variant)}{_reservation(doc, variant)}." for variant in variants]
     both = listed([f"the {results.task.variant_titles[variant]}" for variant in variants])
     rule = RULES[results.settings["selection_rule"]]
-    return [f"For {both} alike, the best model by {rule} was {the_model(doc, best.pop())}."]
+    return [f"For {both} alike, the best model by {rule} was {best.pop()}."]
+
+
+def best_models(doc: Document, variants: Sequence[str], unproven: Mapping[str, str]) -> list[str]:
+    return _winners(doc, variants) + _not_shown(doc, variants, unproven)
 
 
 def _agreement(doc: Document, variant: str) -> str:
@@ -111,7 +157,7 @@ def _preferences(doc: Document, variant: str) -> list[str]:
     return sentences
 
 
-def comparison(doc: Document, variant: str, note: str = "") -> None:
+def comparison(doc: Document, variant: str, unproven: Mapping[str, str], note: str = "") -> None:
     results = doc.results
     table = results.about("model_comparison", variant)
     columns = {name: look for name, look in _COLUMNS.items() if name in table}
@@ -122,11 +168,13 @@ def comparison(doc: Document, variant: str, note: str = "") -> None:
         cells = [if_known(doc, key[name], style) for name, (_, style) in columns.items()]
         rows.append([f"{title}\u00a0*" if selected else title, *cells])
     if len(rows) == 1:
-        doc.paragraph(best_model(doc, variant))
+        doc.paragraph(f"{_winner(doc, variant)}.")
         return
     doc.paragraph(
-        f"{best_model(doc, variant)[:-1]}{doc.see(f'comparison {variant}')}.",
+        f"{_winner(doc, variant)}{doc.see(f'comparison {variant}')}.",
+        _lead_in_full(doc, variant),
         _agreement(doc, variant),
+        *_not_shown(doc, [variant], unproven),
         *_preferences(doc, variant),
     )
     which = f", {results.task.variant_titles[variant].title()}" if results.variants[1:] else ""
@@ -160,12 +208,12 @@ def unidentified(doc: Document) -> str:
     return f"Subjects with unidentified fits: {clauses(counts)}." if counts else ""
 
 
-def modelling(doc: Document, note: str) -> None:
+def modelling(doc: Document, unproven: Mapping[str, str], note: str) -> None:
     """`note` says which of a paper's tables the comparison corresponds to."""
     results = doc.results
     doc.heading("Models")
     for variant in dict(results.analysed) or results.variants:
-        comparison(doc, variant, note)
+        comparison(doc, variant, unproven, note)
     doc.paragraph(f"{doc.ref('parameters')} describes the fitted parameters.")
     overall_table(doc, described(doc, True), "Fitted Parameters", "parameters", unidentified(doc))
     for variant, model in results.analysed:
@@ -180,7 +228,7 @@ def further_comparisons(doc: Document) -> None:
     doc.heading("Model Comparison in Detail")
     for variant in results.variants:
         if results.analysed and variant not in dict(results.analysed):
-            comparison(doc, variant)
+            comparison(doc, variant, {})
     doc.paragraph(shows(doc, "model_comparison", "how far each model lay from the best"))
     place(
         doc,

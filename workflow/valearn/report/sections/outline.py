@@ -41,6 +41,12 @@ class PaperText(Protocol):
 
     def task_figure(self, doc: Document) -> None: ...
     def comparison_note(self, doc: Document) -> str: ...
+    def unproven(self, doc: Document) -> dict[str, str]:
+        """By variant, what the best model's name claims though its planned test did not show it."""
+
+    def remarks(self, doc: Document) -> dict[str, str]:
+        """What a reader needs to know beside a finding's numbers."""
+
     def abstract(self, doc: Document) -> list[str]: ...
     def cautions(self, doc: Document) -> list[Caution]: ...
     def results(self, doc: Document) -> None: ...
@@ -86,7 +92,9 @@ def _abstract(doc: Document, paper: PaperText | None) -> None:
         *(paper.abstract(doc) if paper else []),
         *hypotheses.verdicts(doc),
         "" if _has_hypotheses(doc) or results.reproduces else descriptives.main_score(doc),
-        *models.best_models(doc),
+        *models.best_models(
+            doc, list(dict(results.analysed)), paper.unproven(doc) if paper else {}
+        ),
         *(published + exploratory if results.reproduces else exploratory + published),
     )
 
@@ -132,12 +140,13 @@ def _method(doc: Document, task: TaskText | None, paper: PaperText | None) -> No
 
 def _results(doc: Document, paper: PaperText | None) -> None:
     doc.heading("Results", 1)
+    unproven = paper.unproven(doc) if paper else {}
     if _has_hypotheses(doc):
-        hypotheses.planned(doc)
+        hypotheses.planned(doc, unproven)
     if paper:
         paper.results(doc)
     descriptives.behaviour(doc)
-    models.modelling(doc, paper.comparison_note(doc) if paper else "")
+    models.modelling(doc, unproven, paper.comparison_note(doc) if paper else "")
     if _has_hypotheses(doc):
         doc.heading("Further Analyses")
         doc.paragraph(
@@ -150,7 +159,7 @@ def _results(doc: Document, paper: PaperText | None) -> None:
     if paper:
         is_moot = all(each.why_untested for each in findings.findings_of(doc))
         with doc.part("supplement" if _has_hypotheses(doc) or is_moot else "main"):
-            findings.published(doc, paper.ESTIMATES, paper.UNITS)
+            findings.published(doc, paper.ESTIMATES, paper.UNITS, paper.remarks(doc))
 
 
 def _supplement(doc: Document, paper: PaperText | None) -> None:
