@@ -15,7 +15,9 @@ _PARTS = {
 }
 _SLOW_PARTS = {
     "effects": "false-positive rates and power of effects.tsv (only when named)",
-    "errors": "the same, and the other coverages and error rates (only when named)",
+    "rates": "how often two learning rates are claimed in training (only when named)",
+    "likings": "the same in the test phase (only when named)",
+    "errors": "those three, and the other coverages and error rates (only when named)",
     "power": "the plan's power against whole simulated studies (only when named)",
 }
 
@@ -44,11 +46,13 @@ def main() -> None:
     from benchmarks import (
         effect_rates,
         error_rates,
+        likings,
         model_preference,
         power,
         predictive_rates,
         rivals,
         speed,
+        two_rates,
     )
     from valearn.base.errors import InputError
     from valearn.base.progress import Progress
@@ -58,14 +62,16 @@ def main() -> None:
         f"Seed {options.seed}; {os.cpu_count()} cores. The baseline is timed on 61 subjects per "
         "cohort, and scaled."
     )
+    measured = {"effects": [effect_rates], "rates": [two_rates], "likings": [likings]}
+    measured |= {"errors": [effect_rates, two_rates, likings, rivals], "power": [power]}
     with TemporaryDirectory() as folder:
         bench = speed.Bench(options.seed, tuple(options.sizes), Path(folder), options.against)
         for part in options.parts or list(_PARTS):
             try:
                 if part in _SLOW_PARTS:
-                    measure = power.measure if part == "power" else effect_rates.measure
-                    for title, rows in measure(options.seed):
-                        speed.show(title, rows)
+                    for module in measured[part]:
+                        for title, rows in module.measure(options.seed):
+                            speed.show(title, rows)
                 else:
                     getattr(bench, part)()
                 if part == "errors":
@@ -74,8 +80,6 @@ def main() -> None:
                     )
                     speed.show("Preferences for models", model_preference.measure(options.seed))
                     speed.show("Predictive checks", predictive_rates.measure(options.seed))
-                    for title, rows in rivals.measure(options.seed):
-                        speed.show(title, rows)
             except InputError as error:
                 print(f"\nSkipped '{part}': {error}")
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import valearn
-from benchmarks import rivals
+from benchmarks import likings, rivals, two_rates
 from benchmarks.cohorts import study_of
 from helpers import GONOGO_COLUMNS, QUICK, ROOT, first_subjects, run, table, write_cohort
 from valearn.base.tables import read_table
@@ -111,25 +111,39 @@ def test_a_wider_search_finds_no_better_rival(task, request):
 @pytest.fixture(scope="module")
 def ds003474(public):
     trials = public("ds003474").trials
-    return trials, valearn.fit(trials, ["one_rate", "one_rate_trace"])
+    return trials, valearn.fit(trials, ["one_rate", "two_rate", "one_rate_trace"])
+
+
+def training_pool(ds003474, source, size):
+    trials, fits = ds003474
+    return two_rates.training_pool(trials, fits.query(f"{source} and phase == 'train'"), 1, size)
 
 
 def test_perseveration_is_not_taken_for_two_rates(ds003474):
-    found = pd.DataFrame([rivals.perseverating(*ds003474, seed, 60) for seed in range(20)]).mean()
-    assert found["two rates fit better, with no trace"] > 0.8
-    # The benchmark finds about 11%, at which over 4 in 20 has a chance of 6%.
-    assert found["any of these three"] <= 0.2
-    assert found["two rates fit better, with the trace"] == 0
-    assert found["the approach rate is higher, with the trace"] <= 0.1
+    pool = training_pool(ds003474, two_rates.PERSEVERATE, 1000)
+    for size in (34, 500):
+        found = two_rates.claim_rates(pool, size, 20, 1)
+        assert found["two fit better with no rival"] > 60
+        assert found[["any claim", "either test passes with the trace"]].max() <= 10
+    assert two_rates.chance_leads(pool, ["one_rate_trace", "two_rate_decay"], 34, 200, 1) <= 10
+
+
+def test_two_true_rates_are_found(ds003474):
+    pool = training_pool(ds003474, "model == 'two_rate'", 300)
+    assert two_rates.claim_rates(pool, 60, 10, 1)["two fit better"] >= 80
 
 
 def test_likings_are_matched_to_the_cohort_and_not_taken_for_two_rates(ds003474):
     trials, fits = ds003474
     source = fits.query("model == 'one_rate' and phase == 'test'")
     cohorts = [rivals.learners_like(trials, source, seed, 60, liking_sd=1.5) for seed in range(5)]
-    found = pd.DataFrame([rivals.findings_in_test_phase(c, 0, pool=1000) for c in cohorts]).mean()
-    assert found["two rates, against one rate alone"] >= 0.8
-    assert found[["two rates, against all nulls", "Group x rate, against all nulls"]].max() <= 0.2
+
+    def rates(**options):
+        rows = [row for each in cohorts for row in likings.significant(each, 0, 1000, **options)]
+        return pd.DataFrame(rows).groupby(["finding", "model"])["calibrated"].mean()
+
+    assert rates(nulls=["one_rate"])["two rates", "two_rate"] >= 0.8
+    assert rates(rivals=["two_rate_decay"]).max() <= 0.2
 
     study = study_of("selection", trials)
     learners = _Learners(study, study.views()[-1], "one_rate", 500, "test")
