@@ -153,7 +153,9 @@ def fitting(doc: Document, symbols: Mapping[str, str]) -> None:
             f"selection {doc.cite('stephan2009', 'rigoux2014')}, and selected the best by "
             f"{RULES[results.settings['selection_rule']]}.",
             "We call it reliably better than another model if its mean lead passes a two-sided "
-            "paired permutation test at 5%.",
+            "paired permutation test at 5%."
+            if results.each(keys.LEAD["p"], "model")
+            else "",
             "Each subject counted once: by the mean over their sessions, and in "
             "random-effects selection by their summed evidence."
             if unit == "session"
