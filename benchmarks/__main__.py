@@ -3,6 +3,7 @@
 import argparse
 import os
 import secrets
+from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -19,6 +20,14 @@ _SLOW_PARTS = {
     "likings": "the same in the test phase (only when named)",
     "errors": "those three, and the other coverages and error rates (only when named)",
     "power": "the plan's power against whole simulated studies (only when named)",
+}
+# Imported only when named, since some need the test environment.
+_MODULES = {
+    "effects": ["effect_rates"],
+    "rates": ["two_rates"],
+    "likings": ["likings"],
+    "errors": ["effect_rates", "two_rates", "likings", "rivals"],
+    "power": ["power"],
 }
 
 
@@ -43,17 +52,7 @@ def main() -> None:
     if unknown := set(options.parts) - set(_PARTS | _SLOW_PARTS):
         parser.error(f"unknown part: {', '.join(unknown)}")
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")  # before NumPy loads
-    from benchmarks import (
-        effect_rates,
-        error_rates,
-        likings,
-        model_preference,
-        power,
-        predictive_rates,
-        rivals,
-        speed,
-        two_rates,
-    )
+    from benchmarks import error_rates, model_preference, predictive_rates, speed
     from valearn.base.errors import InputError
     from valearn.base.progress import Progress
 
@@ -62,15 +61,15 @@ def main() -> None:
         f"Seed {options.seed}; {os.cpu_count()} cores. The baseline is timed on 61 subjects per "
         "cohort, and scaled."
     )
-    measured = {"effects": [effect_rates], "rates": [two_rates], "likings": [likings]}
-    measured |= {"errors": [effect_rates, two_rates, likings, rivals], "power": [power]}
     with TemporaryDirectory() as folder:
         bench = speed.Bench(options.seed, tuple(options.sizes), Path(folder), options.against)
         for part in options.parts or list(_PARTS):
             try:
                 if part in _SLOW_PARTS:
-                    for module in measured[part]:
-                        for title, rows in module.measure(options.seed):
+                    for module in _MODULES[part]:
+                        for title, rows in import_module(f"benchmarks.{module}").measure(
+                            options.seed
+                        ):
                             speed.show(title, rows)
                 else:
                     getattr(bench, part)()

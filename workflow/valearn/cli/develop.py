@@ -13,6 +13,7 @@ from valearn.cli.setup.environments import ensure_environments
 from valearn.cli.setup.tools import tool_environment
 
 COMMANDS = ("test", "lint", "bench")
+_NEED_STATISTICS = {"rates", "likings", "errors"}  # parts of `bench` that use statsmodels
 _LINTERS = (
     "ruff check .",
     "ruff format --check .",
@@ -26,7 +27,8 @@ _LINTERS = (
 def run(command: str, arguments: Sequence[str]) -> int:
     if INSTALLED:
         raise InputError(f"`{command}` needs a clone of the repository: use ./run {command} there.")
-    python = Path(sys.executable) if command == "bench" else python_of("test")
+    is_light = command == "bench" and not _NEED_STATISTICS.intersection(arguments)
+    python = Path(sys.executable) if is_light else python_of("test")
     environment = tool_environment(ensure_environments()) | {"PYTHONNOUSERSITE": "1"}
     environment["PYTHONPATH"] = str(ROOT / "workflow")
     os.chdir(ROOT)
