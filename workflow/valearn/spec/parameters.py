@@ -75,10 +75,11 @@ class Parameter:
 
     @property
     def _scale(self) -> str:
-        if math.isinf(self.lower) or (self.lower < 0 and not self.prior):
+        if math.isinf(self.lower) or isinstance(self.prior, Normal):
             return "linear"
-        if isinstance(self.prior, Normal):
-            return "linear"
+        if self.lower < 0 and not self.prior:
+            # Logarithmic to both sides, so that a ridge along a product of parameters is straight.
+            return "asinh" if math.isfinite(self.upper) else "linear"
         return "logit" if self.prior and math.isfinite(self.upper) else "log"
 
     @property
@@ -91,6 +92,8 @@ class Parameter:
     def from_search(self, u: Value) -> Value:
         if self._scale == "logit":
             return self.lower + (self.upper - self.lower) * logistic(u)
+        if self._scale == "asinh":
+            return (exp(u) - exp(-u)) / 2
         return exp(u) - self._offset if self._scale == "log" else u
 
     def to_search(self, x: Value) -> Value:
@@ -99,7 +102,8 @@ class Parameter:
                 return np.clip(np.log(x - self.lower) - np.log(self.upper - x), -_EDGE, _EDGE)
             if self._scale == "log":
                 return np.clip(np.log(x + self._offset), -_EDGE, _EDGE)
-        return np.clip(x, -1e4, 1e4)
+        limited = np.clip(x, -1e4, 1e4)
+        return np.arcsinh(limited) if self._scale == "asinh" else limited
 
     @property
     def search_box(self) -> tuple[float, float]:
