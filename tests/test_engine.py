@@ -16,8 +16,10 @@ from benchmarks.cohorts import study_of
 from helpers import ROOT, first_subjects
 from valearn.engine import compiler, machine
 from valearn.engine.engine import Engine
+from valearn.engine.lanes import Lanes
 from valearn.engine.replay import trialwise
 from valearn.estimation.model_files import load_model_files
+from valearn.spec.starts import spread_starts
 from valearn.tasks.gonogo.models import LAYOUT, built_in
 
 GONOGO = [
@@ -191,6 +193,40 @@ def test_a_random_responder_is_flagged_and_a_bound_is_named(selection):
     assert guessing["unidentified"][guessing["unidentified_parameters"].notna()].all()
 
 
+@pytest.mark.parametrize(("name", "variant"), [GONOGO[-1], SELECTION[-1]])
+def test_single_precision_follows_double(name, variant, request):
+    task = "selection" if variant == "test" else "gonogo"
+    settings = {} if variant == "test" else {"likelihood": variant}
+    study = study_of(task, first_subjects(request.getfixturevalue(task).trials, 4), **settings)
+    model = study.catalogue.declared(name, variant)
+    engine = Engine.on(study.views()[-1].events)
+    points = np.tile(spread_starts(model, 20) / 3, (4, 1, 1))
+    rough, exact = (engine.evaluate(model, points, 2, bits) for bits in (32, 64))
+    assert (np.abs(rough - exact) < 1e-4 * np.abs(exact).max(axis=2, keepdims=True)).all()
+    assert np.float32(1e-38) / np.float32(100) > 0  # the caller's arithmetic is as it was
+
+
+@pytest.mark.parametrize(
+    "disguise",
+    [lambda x: valearn.log(valearn.exp(60 * x)) / 60, lambda x: (x + 1e7) - 1e7],
+    ids=["out of range", "digits lost"],
+)
+def test_a_model_beyond_single_precision_is_fitted_in_double(disguise, gonogo):
+    def model(name, change):
+        def learn(p, trial):
+            trial.cue.v += p.a * (trial.outcome - trial.cue.v)
+
+        def choose(p, trial):
+            return valearn.softmax(change(p.b * trial.cue.v + 1), 0)
+
+        free = [valearn.Parameter("a", 0, 1), valearn.Parameter("b", -3, 3)]
+        return valearn.Model(name, "gonogo", free, {"v": 0}, choose, learn)
+
+    models = [model("plain", lambda x: x), model("disguised", disguise)]
+    fits = valearn.fit(gonogo.trials, models).pivot(index="subject", columns="model", values="aic")
+    assert fits["disguised"].to_numpy() == pytest.approx(fits["plain"].to_numpy(), abs=1e-4)
+
+
 def test_the_compile_cache_follows_a_changed_prior_and_survives_damage(
     gonogo, tmp_path, monkeypatch
 ):
@@ -250,7 +286,7 @@ def test_a_faulty_model_gets_a_remedy(choose, message):
         "m", "gonogo", [valearn.Parameter("a")], {"q": 0}, choose, lambda p, t: None
     )
     with pytest.raises(valearn.InputError, match=message):
-        compiler.compile_kernel(model, LAYOUT, 2)
+        compiler.compile_kernel(model, LAYOUT, 2, Lanes(64, 4))
 
 
 def test_a_model_that_is_nowhere_finite_is_refused(gonogo):

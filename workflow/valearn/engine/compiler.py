@@ -7,11 +7,11 @@ stale.
 from functools import cache
 from typing import Any, NamedTuple
 
-from llvmlite import binding as llvm
-
 from valearn.engine.formulas import Formulas, trace
-from valearn.engine.kernel import write_kernel
+from valearn.engine.kernel import output_rows, write_kernel
+from valearn.engine.lanes import Lanes
 from valearn.engine.machine import machine_code
+from valearn.engine.routine import NAME
 from valearn.spec.expression import Expr
 from valearn.spec.model import Layout, Model
 
@@ -19,6 +19,7 @@ from valearn.spec.model import Layout, Model
 class Kernel(NamedTuple):
     address: int
     n_outputs: int
+    output_rows: int
     values_per_item: int
 
 
@@ -40,11 +41,18 @@ def spelt_out(formulas: Formulas, layout: Layout) -> object:
 
 
 @cache
-def compile_kernel(model: Model, layout: Layout, order: int) -> Kernel:
+def _traced(model: Model, layout: Layout, order: int) -> tuple[Formulas, str]:
     formulas = trace(model, layout, order)
+    return formulas, repr(spelt_out(formulas, layout))
+
+
+@cache
+def compile_kernel(model: Model, layout: Layout, order: int, lanes: Lanes) -> Kernel:
+    formulas, spelling = _traced(model, layout, order)
     code = machine_code(
-        spelt_out(formulas, layout),
-        ("compiler", "kernel", "lanes"),
-        lambda: llvm.parse_assembly(write_kernel(formulas, len(layout.items))),
+        (spelling, lanes),
+        ("compiler", "kernel", "routine", "lanes"),
+        lambda: write_kernel(formulas, lanes, len(layout.items)),
     )
-    return Kernel(code.get_function_address("kernel"), len(formulas.outputs), len(formulas.start))
+    sizes = (len(formulas.outputs), output_rows(formulas, lanes), len(formulas.start))
+    return Kernel(code.get_function_address(NAME), *sizes)

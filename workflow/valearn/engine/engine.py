@@ -3,14 +3,17 @@
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from valearn.engine import newton
 from valearn.engine.compiler import Kernel, compile_kernel
 from valearn.engine.kernel import Packed, pack
-from valearn.engine.lanes import LANES
-from valearn.engine.newton_code import Sizes, loop
+from valearn.engine.lanes import Lanes
+from valearn.engine.machine import register_bits
+from valearn.engine.newton_code import loop
+from valearn.engine.stepping import compile_step, state_rows
 from valearn.spec.events import Events
 from valearn.spec.model import Model
 from valearn.spec.starts import Search
@@ -18,16 +21,21 @@ from valearn.spec.starts import Search
 _CHUNK = 256  # subjects handed to a thread at a time
 
 
-def _lanes(rows: int) -> np.ndarray:
-    """Rows of lanes that do not straddle cache lines."""
-    flat = np.zeros((rows + 1) * LANES)
-    skip = -(flat.ctypes.data // flat.itemsize) % LANES
-    return flat[skip : skip + rows * LANES].reshape(rows, LANES)
+def _lanes(bits: int) -> Lanes:
+    """As many as one register holds."""
+    return Lanes(bits, register_bits() // bits)
 
 
-def _room(kernel: Kernel, packed: Packed, k: int) -> tuple[np.ndarray, ...]:
-    scratch = _lanes(kernel.values_per_item * int(packed.n_items.max()))
-    return scratch, _lanes(k), _lanes(kernel.n_outputs)
+def _machine(
+    kernel: Kernel, step: int, lanes: Lanes, packed: Packed, model: Model
+) -> tuple[Any, ...]:
+    """The fields of a `newton.Machine`, for one thread."""
+    k = len(model.parameters)
+    box = lanes.rows(2 * k)
+    box[:] = np.reshape([p.search_box for p in model.parameters], (k, 2)).T.reshape(-1, 1)
+    scratch = lanes.rows(kernel.values_per_item * int(packed.n_items.max()))
+    rows = [lanes.rows(count) for count in (k, kernel.output_rows, state_rows(k))]
+    return kernel.address, step, scratch, *rows, box
 
 
 @dataclass(frozen=True)
@@ -59,53 +67,48 @@ class Engine:
         with ThreadPoolExecutor(self.threads) as pool:
             list((pool.map if self.threads > 1 else map)(run, range(0, len(self.events), size)))
 
-    def evaluate(self, model: Model, points: np.ndarray, order: int = 0) -> np.ndarray:
+    def evaluate(
+        self, model: Model, points: np.ndarray, order: int = 0, bits: int = 64
+    ) -> np.ndarray:
         """`Formulas.outputs` at points (subjects x points x parameters) on the search scale."""
-        kernel = compile_kernel(model, self.events.layout, order)
+        lanes = _lanes(bits)
+        kernel = compile_kernel(model, self.events.layout, order, lanes)
         points = np.ascontiguousarray(points, dtype=float)
         if points.shape[::2] != (len(self.events), len(model.parameters)):
             raise ValueError(f"Points of shape {points.shape} do not fit the model and subjects.")
         results = np.empty((*points.shape[:2], kernel.n_outputs))
-        n_rows, width = self.packed.trials.shape
-        evaluate = loop("evaluate")
+        run = loop("evaluate" if lanes.exact else "evaluate_roughly")
 
         def work(part: slice, packed: Packed) -> None:
-            n, n_points, k = points[part].shape
-            sizes = Sizes(n, n_rows, width, k, n_points, kernel.n_outputs)
-            room = _room(kernel, packed, k)
-            evaluate(kernel.address, sizes, *packed, *room, points[part], results[part])
+            run(*packed, points[part], results[part], *_machine(kernel, 0, lanes, packed, model))
 
         self._in_chunks(work)
         return results
 
-    def log_likelihood(self, model: Model, parameters: np.ndarray) -> np.ndarray:
+    def log_likelihood(self, model: Model, parameters: np.ndarray, bits: int = 64) -> np.ndarray:
         """At parameters (subjects x points x parameters) on their own scale."""
         points = np.empty(parameters.shape)
         for i, parameter in enumerate(model.parameters):
             points[..., i] = parameter.to_search(parameters[..., i])
-        return self.evaluate(model, points)[..., 0]
+        return self.evaluate(model, points, bits=bits)[..., 0]
 
     def optimise(self, model: Model, search: Search) -> np.ndarray:
         """A row per subject, in the columns that `newton` names, on the search scale."""
-        box = np.array([p.search_box for p in model.parameters], float).reshape(-1, 2).T.copy()
-        kernel = compile_kernel(model, self.events.layout, 2)
         k = len(model.parameters)
-        starts = np.ascontiguousarray(search.starts, float).reshape(len(search.starts), k)
-        results = np.zeros((len(self.events), newton.PARAMETERS + k))
-        counts = (k, len(starts), kernel.n_outputs, search.fewest, search.per_optimum)
-        n_rows, width = self.packed.trials.shape
+        starts = np.ones((len(search.starts), newton.PARAMETERS + k))
+        starts[:, newton.PARAMETERS :] = search.starts
+        results = np.zeros((len(self.events), starts.shape[1]))
+        compiled = [
+            (compile_kernel(model, self.events.layout, 2, lanes), compile_step(k, lanes), lanes)
+            for lanes in (_lanes(32), _lanes(64))
+        ]
         run = loop("search")
 
         def work(part: slice, packed: Packed) -> None:
-            sizes = Sizes(len(packed.n_items), n_rows, width, *counts)
-            room = _room(kernel, packed, k)
-            own = (
-                np.zeros((LANES, 4 + k, k)),
-                np.zeros((LANES, 6)),
-                np.zeros((k, k)),
-                np.zeros((len(starts), results.shape[1])),
-            )
-            run(kernel.address, sizes, *packed, *room, starts, box, results[part], *own)
+            rough, exact = (_machine(*code, packed, model) for code in compiled)
+            found = np.zeros((2, *starts.shape))
+            counts = (search.fewest, search.per_optimum)
+            run(*packed, starts, *counts, found, results[part], *rough, *exact)
 
         self._in_chunks(work)
         return results

@@ -5,17 +5,20 @@ value, (0,) a first and (0, 2) a second derivative. Learnt values carry theirs a
 trial to trial; those that are always zero are found and left out.
 """
 
+import math
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from itertools import combinations_with_replacement
 from numbers import Real
+from typing import NamedTuple
 
 import numpy as np
 
 from valearn.base.errors import InputError
-from valearn.spec.expression import Expr, Value, differentiator, log, partial, symbol
+from valearn.spec.expression import Expr, Value, differentiator, log, logistic, partial, symbol
 from valearn.spec.model import NOT_YET, Choice, Fixed, Layout, Model, Values
 
 By = tuple[int, ...]
@@ -41,19 +44,44 @@ def total(by: By) -> Expr:
     return symbol("total", by)
 
 
+class Scoring(NamedTuple):
+    """What a scored trial adds to the log likelihood and its derivatives."""
+
+    stages: list[list[Expr]]  # values for later stages to use; only the first reads learnt ones
+    probability: Value  # of the choice made
+    sums: dict[Expr, Expr]  # each one's term
+    totals: dict[By, Value]  # each derivative, from the sums
+
+
 @dataclass(frozen=True)
 class Formulas:
     parameters: list[Value]  # from the search coordinates
     start: dict[tuple[bool, str, By], float]  # (is memory, name, by) -> value before any trial
     choice: Choice
-    probability: Value  # of the choice made, from LOGIT and LAPSE
-    score: dict[By, Value]  # one trial's part of each derivative of the log likelihood
+    scoring: Scoring
     updates: list[dict[Expr, Value]]  # per case: the new learnt values
     outputs: list[Value]  # log likelihood, objective, gradient, Hessian's upper triangle
 
 
 def _is_zero(value: Value) -> bool:
     return not isinstance(value, Expr) and value == 0
+
+
+@cache
+def _is_learnt(value: Value) -> bool:
+    if not isinstance(value, Expr):
+        return False
+    return value.args[0] == "state" if value.op == "symbol" else any(map(_is_learnt, value.args))
+
+
+def _steady_and_varying(value: Value) -> tuple[Value, Value]:
+    """Two factors, of which the first depends on the parameters alone."""
+    if not _is_learnt(value):
+        return value, 1.0
+    if value.op not in ("neg", "mul"):
+        return 1.0, value
+    steady, varying = zip(*map(_steady_and_varying, value.args), strict=True)
+    return math.prod(steady, start=-1 if value.op == "neg" else 1), math.prod(varying)
 
 
 def _all_derivatives(
@@ -131,20 +159,41 @@ class _Tracer:
             if len(self.start) == carried:
                 return traced
 
-    def score(self, choice: Choice, probability: Value) -> dict[By, Value]:
+    def scoring(self, choice: Choice) -> Scoring:
         """The chain rule through logit and lapse, which shares most work between parameters."""
+        probability = Choice(SIGN * LOGIT, 0.0 if _is_zero(choice.lapse) else LAPSE).probability
         inner = {LOGIT: self.derivatives(choice.logit), LAPSE: self.derivatives(choice.lapse)}
-        slope = {a: partial(log(probability), a) for a in inner}
-        bend = {(a, b): WEIGHT * partial(slope[a], b) for a in inner for b in inner}
-        terms: dict[By, Value] = {}
+        slope = {a: WEIGHT * partial(log(probability), a) for a in inner}
+        bend = {(a, b): partial(slope[a], b) for a, b in combinations_with_replacement(inner, 2)}
+        bend[LAPSE, LOGIT] = bend[LOGIT, LAPSE]
+        sums: dict[Expr, Expr] = {}
+        features: list[Value] = []
+        weights: list[Value] = []
+
+        def summed(weight: Value, *factors: Value) -> Value:
+            """Over trials. What is the same in all of them is multiplied in afterwards."""
+            if any(map(_is_zero, (weight, *factors))):
+                return 0.0
+            steady, varying = zip(*map(_steady_and_varying, factors), strict=True)
+            features.extend(varying)
+            weights.append(weight)
+            term = math.prod(varying, start=weight)
+            return math.prod(steady, start=sums.setdefault(term, symbol("sum", len(sums))))
+
+        totals: dict[By, Value] = {}
         for by in self.orders:
-            terms[by] = sum(WEIGHT * slope[a] * inner[a][by] for a in inner)
-            if len(by) == 2:
-                terms[by] += sum(
-                    sum(bend[a, b] * inner[a][by[:1]] for a in inner) * inner[b][by[1:]]
-                    for b in inner
-                )
-        return terms
+            totals[by] = sum(summed(slope[a], inner[a][by]) for a in inner)
+        for by in self.orders[len(self.indices) :]:
+            totals[by] += sum(
+                summed(bend[a, b], inner[a][by[:1]], inner[b][by[1:]]) for a, b in bend
+            )
+        stages = (
+            [SIGN, WEIGHT, LOGIT, *([] if _is_zero(choice.lapse) else [LAPSE]), *features],
+            [logistic(SIGN * LOGIT)],
+            weights,
+        )
+        distinct = [[v for v in dict.fromkeys(stage) if isinstance(v, Expr)] for stage in stages]
+        return Scoring(distinct, probability, {name: term for term, name in sums.items()}, totals)
 
     def outputs(self, parameters: list[Value]) -> list[Value]:
         """The negative log posterior (no Jacobian term), by the search coordinates."""
@@ -189,14 +238,12 @@ def trace(model: Model, layout: Layout, order: int) -> Formulas:
         choice = model.choose(tracer.p, tracer.trial(tracer.state(Fixed), NOT_YET, NOT_YET))
     if not isinstance(choice, Choice):
         raise InputError(f"Model '{model.name}': `choose` must return `softmax(first, second)`.")
-    probability = Choice(SIGN * LOGIT, 0.0 if _is_zero(choice.lapse) else LAPSE).probability
     parameters = [p.from_search(search_coordinate(i)) for i, p in enumerate(model.parameters)]
     return Formulas(
         parameters,
         tracer.start,
         choice,
-        probability,
-        tracer.score(choice, probability),
+        tracer.scoring(choice),
         updates,
         tracer.outputs(parameters),
     )

@@ -3,25 +3,28 @@
     kernel(trials, n_trials, n_items, points, outputs, scratch)
 
 `trials` holds rows of 32-bit integers (see `pack`). `points` and `outputs` hold one row of
-LANES doubles per search coordinate and per entry of `Formulas.outputs`.
+lanes per search coordinate and per entry of `Formulas.outputs`.
 """
 
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
+from llvmlite import binding as llvm
 from llvmlite import ir
 
 from valearn.engine import formulas as f
-from valearn.engine.lanes import LANES, VECTOR, Emitter, constant
+from valearn.engine.lanes import Emitter, Lanes
+from valearn.engine.routine import INDEX, INT, Routine
 from valearn.spec.events import Events, offsets_of
 from valearn.spec.expression import Expr
 
-_INT = ir.IntType(32)
-INDEX = ir.IntType(64)
 _CASE, _SIGN, _COUNT, _ITEMS = range(4)
+_SUMS_PER_LOOP = 12  # AVX2 has 16 registers
+_BLOCK_BITS = 8192  # of one staged value, so that a block stays in the nearest cache
 
 
 class Packed(NamedTuple):
@@ -56,64 +59,25 @@ def pack(events: Events) -> Packed:
     return Packed(rows[keep], offsets_of(lengths), n_items.astype(np.int64))
 
 
-class Writer:
+class Learning(Routine):
     """What every loop over trials needs: the learnt values, and the code that updates them."""
 
-    def __init__(self, formulas: f.Formulas, signature: list[ir.Type]) -> None:
-        """The last argument is the scratch space, which holds the values of each item."""
+    def __init__(self, formulas: f.Formulas, lanes: Lanes, signature: list[ir.Type]) -> None:
+        """One more argument is the scratch space, which holds the values of each item."""
+        super().__init__(lanes, [*signature, lanes.vector.as_pointer()])
+        *self.arguments, self.scratch = self.arguments
         self.formulas = formulas
-        self.module = ir.Module()
-        types = [*signature, VECTOR.as_pointer()]
-        function = ir.Function(self.module, ir.FunctionType(ir.VoidType(), types), "kernel")
-        *self.arguments, self.scratch = function.args
-        for argument in function.args:
-            if argument.type != INDEX:
-                argument.add_attribute("noalias")
-        self.b = ir.IRBuilder(function.append_basic_block())
         self.per_item = [key for key in formulas.start if not key[0]]
         self.memory = {k: self.variable(v) for k, v in formulas.start.items() if k[0]}
         self.shown: list[ir.Value] = []  # the items of the current trial
 
-    def variable(self, start: float) -> ir.Value:
-        place = self.b.alloca(VECTOR)
-        self.b.store(constant(start), place)
-        return place
-
-    def at(self, array: ir.Value, row: ir.Value | int, column: int = 0, width: int = 1) -> ir.Value:
-        row = INDEX(row) if isinstance(row, int) else row
-        return self.b.gep(array, [self.b.add(self.b.mul(row, INDEX(width)), INDEX(column))])
-
-    def place(self, state: Expr) -> ir.Value:
-        _, slot, name, by = state.args
+    def place(self, name: Expr) -> ir.Value:
+        _, slot, value, by = name.args
         if slot == f.MEMORY:
-            return self.memory[True, name, by]
+            return self.memory[True, value, by]
         item = self.b.sext(self.shown[slot], INDEX)
-        return self.at(
-            self.scratch, item, self.per_item.index((False, name, by)), len(self.per_item)
-        )
-
-    def in_every_lane(self, number: ir.Value) -> ir.Value:
-        one_lane = self.b.insert_element(constant(0), number, _INT(0))
-        return self.b.shuffle_vector(one_lane, one_lane, ir.VectorType(_INT, LANES)([0] * LANES))
-
-    def read(self, name: Expr) -> ir.Value:
-        return self.b.load(self.place(name), align=8)
-
-    @contextmanager
-    def repeat(self, times: ir.Value) -> Iterator[ir.Value]:
-        b = self.b
-        before = b.block
-        test, body, after = (b.append_basic_block() for _ in range(3))
-        b.branch(test)
-        b.position_at_end(test)
-        index = b.phi(INDEX)
-        index.add_incoming(INDEX(0), before)
-        b.cbranch(b.icmp_signed("<", index, times), body, after)
-        b.position_at_end(body)
-        yield index
-        index.add_incoming(b.add(index, INDEX(1)), b.block)
-        b.branch(test)
-        b.position_at_end(after)
+        column = self.per_item.index((False, value, by))
+        return self.at(self.scratch, item, column, len(self.per_item))
 
     def learn(self, case_seen: ir.Value, known: dict[Expr, ir.Value]) -> None:
         b = self.b
@@ -121,80 +85,150 @@ class Writer:
         switch = b.switch(case_seen, after)
         for case, update in enumerate(self.formulas.updates):
             block = b.append_basic_block()
-            switch.add_case(_INT(case), block)
+            switch.add_case(INT(case), block)
             b.position_at_end(block)
-            emit = Emitter(b, self.read, known)
-            new_values = [emit(value) for value in update.values()]
-            for state, value in zip(update, new_values, strict=True):
-                b.store(value, self.place(state), align=8)
+            self.assign(update, self.emitter(known))
             b.branch(after)
         b.position_at_end(after)
 
 
-class _Likelihood(Writer):
-    def __init__(self, formulas: f.Formulas, n_slots: int) -> None:
-        vectors = VECTOR.as_pointer()
-        super().__init__(formulas, [_INT.as_pointer(), INDEX, INDEX, vectors, vectors])
+def _block(lanes: Lanes) -> int:
+    return _BLOCK_BITS // (lanes.bits * lanes.width)
+
+
+def output_rows(formulas: f.Formulas, lanes: Lanes) -> int:
+    """After its outputs, the kernel needs room for the staged values of a block of trials."""
+    return len(formulas.outputs) + _block(lanes) * sum(map(len, formulas.scoring.stages))
+
+
+class _Likelihood(Learning):
+    """A block of trials goes through one stage after another, each a short loop.
+
+    In one long loop, the processor would wait for each trial's exp and divisions in turn, and
+    the sums would not fit its registers.
+    """
+
+    def __init__(self, formulas: f.Formulas, lanes: Lanes, n_slots: int) -> None:
+        vectors = lanes.vector.as_pointer()
+        super().__init__(formulas, lanes, [INT.as_pointer(), INDEX, INDEX, vectors, vectors])
         self.trials, self.n_trials, self.n_items, self.points, self.outputs = self.arguments
         self.width = _ITEMS + n_slots
-        self.sums = {by: self.variable(0) for by in ((), *formulas.score)}
+        self.scoring = formulas.scoring
+        self.block = _block(lanes)
+        self.staged = {value: i for i, value in enumerate(chain(*self.scoring.stages))}
+        self.stride = sum(map(len, self.scoring.stages))
+        self.buffer = self.at(self.outputs, len(formulas.outputs))
+        self.n_scored = self.b.alloca(INDEX)  # in this block
+        self.slot = INDEX(0)
+        self.sums = {name: self.variable(0) for name in (f.total(()), *self.scoring.sums)}
         # A running product of probabilities saves a logarithm per trial.
         self.product = self.variable(1)
         self.power = self.variable(0)
-        self.row: list[ir.Value] = []
+        self.known: dict[Expr, ir.Value] = {}
 
-    def read(self, name: Expr) -> ir.Value:
-        b = self.b
-        match name.args:
-            case "search", index:
-                return b.load(self.at(self.points, index), align=8)
-            case "total", by:
-                return b.load(self.sums[by])
-            case "state", *_:
-                return super().read(name)
-        column = _SIGN if name is f.SIGN else _COUNT
-        return self.in_every_lane(b.sitofp(self.row[column], VECTOR.element))
+    def place(self, name: Expr) -> ir.Value:
+        if name in self.sums:
+            return self.sums[name]
+        if name.args[0] == "search":
+            return self.at(self.points, name.args[1])
+        return super().place(name)
 
     def accumulate(self, emit: Emitter, place: ir.Value, term: ir.Value) -> None:
-        self.b.store(emit.add(self.b.load(place), term), place)
+        self.store(emit.add(self.load(place), term), place)
 
-    def score(self, emit: Emitter) -> None:
+    def buffered(self, value: Expr) -> ir.Value:
+        return self.at(self.buffer, self.slot, self.staged[value], self.stride)
+
+    def keep(self, values: list[Expr], emit: Emitter) -> None:
+        for value in values:
+            self.store(emit(value), self.buffered(value))
+
+    def follow(self, t: ir.Value) -> None:
+        """The first stage, and the learning."""
         b = self.b
-        formulas = self.formulas
-        emit.known[f.LOGIT], emit.known[f.LAPSE] = map(emit, formulas.choice)
-        probability = emit(formulas.probability)
+        row = [b.load(self.at(self.trials, t, c, self.width)) for c in range(self.width)]
+        self.shown = row[_ITEMS:]
+        with b.if_then(b.icmp_signed("!=", row[_COUNT], INT(0))):
+            emit = self.emitter(self.known)
+            for name, column in ((f.SIGN, _SIGN), (f.WEIGHT, _COUNT)):
+                emit.known[name] = self.in_every_lane(
+                    b.sitofp(row[column], self.lanes.vector.element)
+                )
+            emit.known[f.LOGIT], emit.known[f.LAPSE] = map(emit, self.formulas.choice)
+            self.slot = b.load(self.n_scored)
+            self.keep(self.scoring.stages[0], emit)
+            b.store(b.add(self.slot, INDEX(1)), self.n_scored)
+        self.learn(row[_CASE], self.known)
+
+    @contextmanager
+    def stage(self, number: int) -> Iterator[Emitter]:
+        stored = set(chain(*self.scoring.stages[:number]))
+
+        def read(value: Expr) -> ir.Value:
+            return self.load(self.buffered(value) if value in stored else self.place(value))
+
+        with self.repeat(self.b.load(self.n_scored)) as self.slot:
+            yield Emitter(self.b, self.lanes, read, self.known, stored)
+
+    def multiply(self, emit: Emitter, product: ir.Value, factor: ir.Value) -> None:
+        mantissa, power = emit.split(factor)
+        self.store(emit.mul(product, mantissa), self.product)
+        self.accumulate(emit, self.power, power)
+
+    def add_log(self, emit: Emitter) -> None:
+        b = self.b
+        probability = emit(self.scoring.probability)
         weight = emit(f.WEIGHT)
-        for by, term in formulas.score.items():
-            self.accumulate(emit, self.sums[by], emit(term))
-        with b.if_else(b.icmp_signed("==", self.row[_COUNT], _INT(1))) as (once, repeatedly):
-            with once:
-                mantissa, power = emit.split(emit.mul(b.load(self.product), probability))
-                b.store(mantissa, self.product)
-                self.accumulate(emit, self.power, power)
+        with b.if_else(self.in_any_lane(emit(f.WEIGHT > 1))) as (repeatedly, once):
             with repeatedly:
-                self.accumulate(emit, self.sums[()], emit.mul(weight, emit.log(probability)))
+                self.accumulate(
+                    emit, self.sums[f.total(())], emit.mul(weight, emit.log(probability))
+                )
+            with once:
+                self.multiply(emit, self.load(self.product), probability)
 
-    def write(self) -> str:
+    def score(self) -> None:
+        _, chances, weights = self.scoring.stages
+        with self.stage(1) as emit:
+            self.keep(chances, emit)
+        with self.stage(2) as emit:
+            self.keep(weights, emit)
+            self.add_log(emit)
+        self.multiply(emit, emit(1), self.load(self.product))  # back to near 1
+        sums = list(self.scoring.sums.items())
+        n_loops = math.ceil(len(sums) / _SUMS_PER_LOOP)
+        for i in range(n_loops):
+            with self.stage(3) as emit:
+                own = sums[len(sums) * i // n_loops : len(sums) * (i + 1) // n_loops]
+                self.assign({name: name + term for name, term in own}, emit)
+
+    def write(self) -> None:
         b = self.b
-        emit = Emitter(self.b, self.read)
-        known = {f.parameter(i): emit(value) for i, value in enumerate(self.formulas.parameters)}
+        emit = self.emitter()
+        self.known = {f.parameter(i): emit(x) for i, x in enumerate(self.formulas.parameters)}
         with self.repeat(self.n_items) as item:
             for column, key in enumerate(self.per_item):
                 place = self.at(self.scratch, item, column, len(self.per_item))
-                b.store(constant(self.formulas.start[key]), place, align=8)
-        with self.repeat(self.n_trials) as t:
-            self.row = [b.load(self.at(self.trials, t, c, self.width)) for c in range(self.width)]
-            self.shown = self.row[_ITEMS:]
-            with b.if_then(b.icmp_signed("!=", self.row[_COUNT], _INT(0))):
-                self.score(Emitter(b, self.read, known))
-            self.learn(self.row[_CASE], known)
-        self.accumulate(emit, self.sums[()], emit.log(b.load(self.product)))
-        self.accumulate(emit, self.sums[()], emit.mul(b.load(self.power), constant(math.log(2))))
+                self.store(emit(self.formulas.start[key]), place)
+        size = INDEX(self.block)
+        with self.repeat(b.udiv(b.add(self.n_trials, INDEX(self.block - 1)), size)) as block:
+            first = b.mul(block, size)
+            left = b.sub(self.n_trials, first)
+            b.store(INDEX(0), self.n_scored)
+            with self.repeat(b.select(b.icmp_signed("<", left, size), left, size)) as t:
+                self.follow(b.add(first, t))
+            self.score()
+        log_likelihood = self.sums[f.total(())]
+        self.accumulate(emit, log_likelihood, emit.log(self.load(self.product)))
+        self.accumulate(emit, log_likelihood, emit.mul(self.load(self.power), emit(math.log(2))))
+        emit.known |= self.known
+        emit.known |= {f.total(by): emit(total) for by, total in self.scoring.totals.items()}
         for row, value in enumerate(self.formulas.outputs):
-            b.store(emit(value), self.at(self.outputs, row), align=8)
-        b.ret_void()
-        return str(self.module)
+            self.store(emit(value), self.at(self.outputs, row))
 
 
-def write_kernel(formulas: f.Formulas, n_slots: int) -> str:
-    return _Likelihood(formulas, n_slots).write()
+def write_kernel(formulas: f.Formulas, lanes: Lanes, n_slots: int) -> llvm.ModuleRef:
+    routine = _Likelihood(formulas, lanes, n_slots)
+    with routine.flushing_to_zero():
+        routine.write()
+    return routine.finished()

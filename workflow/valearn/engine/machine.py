@@ -29,6 +29,11 @@ def processor() -> dict[str, str]:
     }
 
 
+def register_bits() -> int:
+    """Arm's registers have 128, but it has enough of them to work on two at once."""
+    return 512 if "+avx512f" in processor()["features"] else 256
+
+
 def _object_code(
     path: Path, write: Callable[[], llvm.ModuleRef], machine: llvm.TargetMachine
 ) -> bytes:
@@ -38,7 +43,9 @@ def _object_code(
             return stored[32:]
     module = write()
     module.triple = machine.triple
-    passes = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(speed_level=2))
+    tuning = llvm.create_pipeline_tuning_options(speed_level=2)
+    tuning.loop_unrolling = False  # it takes time and registers, and gains nothing
+    passes = llvm.create_pass_builder(machine, tuning)
     passes.getModulePassManager().run(module, passes)
     code: bytes = machine.emit_object(module)
     with suppress(OSError), written_whole(path) as draft:

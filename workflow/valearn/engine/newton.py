@@ -1,9 +1,12 @@
-"""Newton's method within bounds, from many starts that share the kernel's lanes.
+"""Newton's method from many starts that share the kernel's lanes: which to begin, and when to end.
 
-These functions are never run by Python: `newton_code` compiles them. They may not allocate.
+The search runs in single precision, which has twice the lanes, and its best optima are then
+polished in double. Python never runs these functions: `newton_code` compiles them. They may not
+allocate.
 """
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,136 +15,66 @@ Call = Callable[..., None]
 
 GRADIENT_TOLERANCE = 1e-7
 SAME_OPTIMUM = 1e-3  # in the objective
-_MOST_STEPS = 500
 _FIRST_RADIUS = 1.5
-_LARGEST_RADIUS = 4.0
+_MOST_STEPS = 500
+_MOST_ROUGH_STEPS = 60
+_ROUGH_GAIN = 1e-4  # the least that single precision can tell from none
+_WORTH_POLISHING = 0.1  # above the best objective
+_PRECISIONS_AGREE = 0.01
 
-# A lane's vectors, its numbers, and the columns of a result or of an optimum found.
-_POINT, _SLOPE, _STEP, _FREE, _HESSIAN = range(5)
-_VALUE, _LIKELIHOOD, _RADIUS, _STEPS, _EXPECTED, _STEEPEST = range(6)
+# The rows of the lanes' state. From POINT on, they are the vectors that `stepping` names.
+VALUE, LIKELIHOOD, RADIUS, EXPECTED, STEEPEST, UNDAMPED, FINITE = range(7)
+DAMPING, UNSOLVED, STEPS, WEIGHT, POINT = range(7, 12)
+# The columns of a start, of an optimum found and of a result.
 OBJECTIVE, LOG_LIKELIHOOD, GRADIENT, AGREED, STARTS, PARAMETERS = range(6)
 
 
-def _solve(lane: Array, factor: Array, damping: float) -> bool:
-    """The Newton step in the free coordinates, by LDL. False if the surface is not a bowl."""
-    k = lane.shape[1]
+class Machine(NamedTuple):
+    """The compiled code of one precision, and its rows of lanes."""
+
+    kernel: Call
+    step: Call
+    scratch: Array
+    points: Array
+    outputs: Array
+    state: Array
+    box: Array
+
+
+def _begin(machine: Machine, at: int, start: Array) -> None:
+    state = machine.state
+    k = len(machine.points)
     for i in range(k):
-        pivot = lane[_HESSIAN + i, i] + damping
-        step = -lane[_SLOPE, i]
-        for j in range(i):
-            entry = lane[_HESSIAN + i, j] * lane[_FREE, i] * lane[_FREE, j]
-            for m in range(j):
-                entry -= factor[m, i] * factor[j, m]
-            factor[j, i] = entry
-            factor[i, j] = entry * factor[j, j]
-            pivot -= entry * factor[i, j]
-            step -= factor[i, j] * lane[_STEP, j]
-        if not lane[_FREE, i]:
-            pivot = 1.0
-            step = 0.0
-        if not pivot > 0:
-            return False
-        factor[i, i] = 1 / pivot
-        lane[_STEP, i] = step
-    for i in range(k - 1, -1, -1):
-        step = lane[_STEP, i] * factor[i, i]
-        for j in range(i + 1, k):
-            step -= factor[j, i] * lane[_STEP, j]
-        lane[_STEP, i] = step
-    return True
+        machine.points[i, at] = start[PARAMETERS + i]
+        for bound in (machine.box[i, at], machine.box[k + i, at]):
+            # The two precisions round a bound differently.
+            if abs(start[PARAMETERS + i] - bound) <= 2e-7 * abs(bound):
+                machine.points[i, at] = bound
+        state[POINT + k + i, at] = 0.0
+    state[VALUE, at] = np.inf
+    state[EXPECTED, at] = 0.0
+    state[RADIUS, at] = _FIRST_RADIUS
+    state[STEPS, at] = 0
+    state[WEIGHT, at] = start[AGREED]
 
 
-def _longest(lane: Array) -> float:
-    longest = 0.0
-    for i in range(lane.shape[1]):
-        longest = max(longest, abs(lane[_STEP, i]))
-    return longest
-
-
-def _hold_at_bounds(lane: Array, box: Array, row: int, sign: float) -> bool:
-    """Fix each coordinate that the slope or the step would push past its bound."""
-    held = False
-    for i in range(lane.shape[1]):
-        push = sign * lane[row, i]
-        if lane[_FREE, i] and push and lane[_POINT, i] == box[1 if push > 0 else 0, i]:
-            lane[_FREE, i] = 0.0
-            held = True
-    return held
-
-
-def _plan_step(lane: Array, numbers: Array, factor: Array, box: Array) -> bool:
-    """Choose the next step within the trust radius. True if it is an undamped Newton step."""
-    k = lane.shape[1]
-    radius = numbers[_RADIUS]
-    for i in range(k):
-        lane[_FREE, i] = 1.0
-    _hold_at_bounds(lane, box, _SLOPE, -1.0)
-    steepest = 0.0
-    for i in range(k):
-        steepest = max(steepest, abs(lane[_SLOPE, i]) * lane[_FREE, i])
-    numbers[_STEEPEST] = steepest
-
-    damping = 0.0
-    while True:
-        if not _solve(lane, factor, damping) or _longest(lane) > 2 * radius:
-            damping = max(3 * damping, 0.1 * steepest / radius, 1e-12)
-        elif not _hold_at_bounds(lane, box, _STEP, 1.0):
-            break
-    share = min(1.0, radius / max(_longest(lane), 1e-300))
-    for i in range(k):
-        if lane[_STEP, i]:
-            room = box[1 if lane[_STEP, i] > 0 else 0, i] - lane[_POINT, i]
-            share = min(share, room / lane[_STEP, i] * (1 + 1e-9))
-    slope = length = 0.0
-    for i in range(k):
-        slope += lane[_SLOPE, i] * lane[_STEP, i]
-        length += lane[_STEP, i] ** 2
-        lane[_STEP, i] *= share
-    numbers[_EXPECTED] = -share * slope + 0.5 * share * share * (slope + damping * length)
-    return damping == 0 and share == 1
-
-
-def _accept(lane: Array, numbers: Array, points: Array, outputs: Array, at: int) -> None:
-    """Move to the point just tried if it is no worse, and adapt the trust radius."""
-    k = lane.shape[1]
-    value = outputs[1, at]
-    check = 0.0
-    for row in range(len(outputs)):
-        check += outputs[row, at]
-    gain = numbers[_VALUE] - value
-    if not (np.isfinite(check) and gain > -1e-13 * (1 + abs(value))):
-        numbers[_RADIUS] = 0.3 * _longest(lane)
-        return
-    if gain > 0.5 * numbers[_EXPECTED]:
-        numbers[_RADIUS] = min(max(numbers[_RADIUS], 2 * _longest(lane)), _LARGEST_RADIUS)
-    numbers[_VALUE] = value
-    numbers[_LIKELIHOOD] = outputs[0, at]
-    row = 2 + k
-    for i in range(k):
-        lane[_POINT, i], lane[_SLOPE, i] = points[i, at], outputs[2 + i, at]
-        for j in range(i, k):
-            lane[_HESSIAN + j, i] = outputs[row, at]
-            row += 1
-
-
-def _heading_for(lane: Array, numbers: Array, optima: Array, n_optima: int) -> int:
+def _heading_for(machine: Machine, at: int, optima: Array, n_optima: int) -> int:
     """The known optimum that this Newton step all but lands on, or -1."""
     for known in range(n_optima):
-        above = numbers[_VALUE] - optima[known, OBJECTIVE]
-        if abs(above - numbers[_EXPECTED]) > 0.3 * above:
+        above = machine.state[VALUE, at] - optima[known, OBJECTIVE]
+        if not abs(above - machine.state[EXPECTED, at]) < 0.3 * above < np.inf:
             continue
         distance = 0.0
-        for i in range(lane.shape[1]):
-            miss = lane[_POINT, i] + lane[_STEP, i] - optima[known, PARAMETERS + i]
-            distance = max(distance, abs(miss))
+        for i in range(len(machine.points)):
+            distance = max(distance, abs(machine.points[i, at] - optima[known, PARAMETERS + i]))
         if distance < 0.25:
             return known
     return -1
 
 
-def _note_optimum(lane: Array, numbers: Array, optima: Array, n_optima: int) -> int:
-    """Add a finished search to the optima, best first; return how many there now are."""
-    value = numbers[_VALUE]
+def _note_optimum(state: Array, at: int, optima: Array, n_optima: int) -> int:
+    """Add a finished search to the optima, the best of them first; return how many there are."""
+    value = state[VALUE, at]
     place = n_optima
     for known in range(n_optima):
         if abs(optima[known, OBJECTIVE] - value) < SAME_OPTIMUM:
@@ -149,110 +82,130 @@ def _note_optimum(lane: Array, numbers: Array, optima: Array, n_optima: int) -> 
     if place == n_optima:
         optima[place, OBJECTIVE] = np.inf
         optima[place, AGREED] = 0
-    optima[place, AGREED] += 1
+    optima[place, AGREED] += state[WEIGHT, at]
     if value < optima[place, OBJECTIVE] - 1e-10:
         optima[place, OBJECTIVE] = value
-        optima[place, LOG_LIKELIHOOD] = numbers[_LIKELIHOOD]
-        optima[place, GRADIENT] = numbers[_STEEPEST]
-        for i in range(lane.shape[1]):
-            optima[place, PARAMETERS + i] = lane[_POINT, i]
+        optima[place, LOG_LIKELIHOOD] = state[LIKELIHOOD, at]
+        optima[place, GRADIENT] = state[STEEPEST, at]
+        for i in range(optima.shape[1] - PARAMETERS):
+            optima[place, PARAMETERS + i] = state[POINT + i, at]
     if optima[place, OBJECTIVE] < optima[0, OBJECTIVE]:
         for i in range(optima.shape[1]):
             optima[0, i], optima[place, i] = optima[place, i], optima[0, i]
     return max(n_optima, place + 1)
 
 
-def _advance(
-    lane: Array, numbers: Array, factor: Array, box: Array, optima: Array, n_optima: int
-) -> int:
-    """Plan the lane's next step, or end its search by making its step count negative."""
-    steps = numbers[_STEPS] + 1
-    numbers[_STEPS] = -1
-    if numbers[_VALUE] == np.inf:  # the model is undefined at this start
-        return n_optima
-    newton = _plan_step(lane, numbers, factor, box)
-    known = _heading_for(lane, numbers, optima, n_optima) if newton else -1
-    if known >= 0:
-        optima[known, AGREED] += 1
-        return n_optima
+def _has_ended(state: Array, at: int, best: float) -> bool:
+    expected = state[EXPECTED, at]
+    if state.itemsize < 8:
+        level = state[UNDAMPED, at] or state[STEEPEST, at] < 0.01
+        stuck = not state[RADIUS, at] > 0.01 or state[STEPS, at] >= _MOST_ROUGH_STEPS
+        return bool(stuck or (level and expected < _ROUGH_GAIN))
     # Only a search that may still be the best needs all its digits.
-    beaten = newton and numbers[_EXPECTED] < 1e-5 < numbers[_VALUE] - optima[0, OBJECTIVE]
-    stuck = numbers[_RADIUS] < 1e-10 or steps >= _MOST_STEPS
-    if numbers[_STEEPEST] < GRADIENT_TOLERANCE or beaten or stuck:
-        return _note_optimum(lane, numbers, optima, n_optima)
-    numbers[_STEPS] = steps
-    return n_optima
+    beaten = state[UNDAMPED, at] and expected < 1e-5 < state[VALUE, at] - best
+    stuck = not state[RADIUS, at] > 1e-10 or state[STEPS, at] >= _MOST_STEPS
+    return bool(stuck or beaten or state[STEEPEST, at] < GRADIENT_TOLERANCE)
+
+
+def _is_hopeless(state: Array, at: int, best: float) -> bool:
+    """Undefined from its start, or crawling far above the best: a new start is a better bet."""
+    value = state[VALUE, at]
+    crawling = state[STEPS, at] > 10 and value - best > 1 + 100 * state[EXPECTED, at]
+    return bool(crawling or value == np.inf)
+
+
+def _descend(
+    machine: Machine,
+    trials: Array,
+    n_items: int,
+    starts: Array,
+    fewest: int,
+    per_optimum: int,
+    optima: Array,
+) -> tuple[int, int, bool]:
+    """Fill `optima`. Each further one found earns `per_optimum` further starts.
+
+    Returns how many there are, the starts used, and whether every point tried was finite.
+    """
+    kernel, step, scratch, points, outputs, state, box = machine
+    started = 0
+    running = 0
+    n_optima = 0
+    finite = True
+    optima[0, OBJECTIVE] = np.nan
+    for at in range(state.shape[1]):
+        state[STEPS, at] = -1
+    while True:
+        wanted = min(len(starts), fewest + per_optimum * max(n_optima - 1, 0))
+        for at in range(state.shape[1]):
+            if state[STEPS, at] < 0 and started < wanted:
+                _begin(machine, at, starts[started])
+                started += 1
+                running += 1
+        if not running:
+            return n_optima, started, finite
+        kernel(trials.ctypes, len(trials), n_items, points.ctypes, outputs.ctypes, scratch.ctypes)
+        step(state.ctypes, outputs.ctypes, points.ctypes, box.ctypes)
+        for at in range(state.shape[1]):
+            if state[STEPS, at] < 0:
+                continue
+            state[STEPS, at] += 1
+            finite &= state[FINITE, at] > 0
+            known = _heading_for(machine, at, optima, n_optima) if state[UNDAMPED, at] else -1
+            if known >= 0:
+                optima[known, AGREED] += state[WEIGHT, at]
+            elif state[VALUE, at] < np.inf and _has_ended(state, at, optima[0, OBJECTIVE]):
+                n_optima = _note_optimum(state, at, optima, n_optima)
+            elif not _is_hopeless(state, at, optima[0, OBJECTIVE]):
+                continue
+            state[STEPS, at] = -1
+            running -= 1
+
+
+def _keep_the_best(optima: Array, n_optima: int) -> int:
+    kept = 0
+    for known in range(n_optima):
+        if optima[known, OBJECTIVE] < optima[0, OBJECTIVE] + _WORTH_POLISHING:
+            for i in range(optima.shape[1]):
+                optima[kept, i] = optima[known, i]
+            kept += 1
+    return kept
 
 
 def search(
-    kernel: Call,
-    trials: Array,
-    offsets: Array,
-    n_items: Array,
+    rough: Machine,
+    exact: Machine,
+    packed: tuple[Array, Array, Array],
     starts: Array,
-    box: Array,
     fewest: int,
     per_optimum: int,
-    room: tuple[Array, ...],
+    found: Array,
     results: Array,
 ) -> None:
-    """Fit each subject. Each further optimum found earns `per_optimum` further starts."""
-    scratch, points, outputs, lanes, numbers, factor, optima = room
-    k, n_lanes = points.shape
+    """Fit each subject. `found` has room for the optima of both precisions."""
+    trials, offsets, n_items = packed
+    near = found[0]
+    optima = found[1]
     for s in range(len(results)):
         own = trials[offsets[s] : offsets[s + 1]]
-        started = 0
-        running = 0
-        n_optima = 0
-        optima[0, OBJECTIVE] = np.nan
-        for at in range(n_lanes):
-            numbers[at, _STEPS] = -1
-        while True:
-            wanted = min(len(starts), fewest + per_optimum * max(n_optima - 1, 0))
-            for at in range(n_lanes):
-                if numbers[at, _STEPS] < 0 and started < wanted:
-                    for i in range(k):
-                        points[i, at] = starts[started, i]
-                        lanes[at, _STEP, i] = 0.0
-                    numbers[at, _VALUE] = np.inf
-                    numbers[at, _EXPECTED] = 0.0
-                    numbers[at, _RADIUS] = _FIRST_RADIUS
-                    numbers[at, _STEPS] = 0
-                    started = started + 1
-                    running = running + 1
-            if not running:
-                break
-            kernel(own.ctypes, len(own), n_items[s], points.ctypes, outputs.ctypes, scratch.ctypes)
-            for at in range(n_lanes):
-                lane = lanes[at]
-                state = numbers[at]
-                if state[_STEPS] < 0:
-                    continue
-                _accept(lane, state, points, outputs, at)
-                n_optima = _advance(lane, state, factor, box, optima, n_optima)
-                running -= state[_STEPS] < 0
-                for i in range(k):
-                    moved = lane[_POINT, i] + lane[_STEP, i]
-                    points[i, at] = min(max(moved, box[0, i]), box[1, i])
+        n, started, finite = _descend(rough, own, n_items[s], starts, fewest, per_optimum, near)
+        n = _keep_the_best(near, n)
+        n, _, _ = _descend(exact, own, n_items[s], near[:n], n, 0, optima)
+        if not (finite and abs(optima[0, OBJECTIVE] - near[0, OBJECTIVE]) < _PRECISIONS_AGREE):
+            # Single precision cannot be trusted with this model and subject.
+            n, started, _ = _descend(exact, own, n_items[s], starts, fewest, per_optimum, optima)
         optima[0, STARTS] = started
         for column in range(results.shape[1]):
-            results[s, column] = optima[0, column] if n_optima else np.nan
+            results[s, column] = optima[0, column] if n else np.nan
 
 
 def evaluate(
-    kernel: Call,
-    trials: Array,
-    offsets: Array,
-    n_items: Array,
-    wanted: Array,
-    room: tuple[Array, ...],
-    results: Array,
+    machine: Machine, packed: tuple[Array, Array, Array], wanted: Array, results: Array
 ) -> None:
     """The kernel's first outputs at each subject's own points."""
-    scratch = room[0]
-    points = room[1]
-    outputs = room[2]
-    (k, n_lanes) = points.shape
+    kernel, _, scratch, points, outputs, _, _ = machine
+    trials, offsets, n_items = packed
+    k, n_lanes = points.shape
     n_points = wanted.shape[1]
     for s in range(len(results)):
         own = trials[offsets[s] : offsets[s + 1]]

@@ -1,4 +1,4 @@
-"""The two loops of `newton`, as machine code that takes arrays.
+"""The loops of `newton`, as machine code that takes arrays.
 
 numba takes longer to start than a small cohort takes to fit, so it is loaded only to compile.
 """
@@ -7,92 +7,92 @@ import ctypes
 import inspect
 from collections.abc import Callable
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from llvmlite import binding as llvm
 
 from valearn.engine import newton
-from valearn.engine.lanes import LANES
 from valearn.engine.machine import machine_code
 
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
-
-
-class Sizes(NamedTuple):
-    subjects: int
-    rows: int  # of the packed trials
-    width: int
-    parameters: int
-    points: int  # starts, or points to evaluate
-    outputs: int  # of the kernel
-    fewest: int = 0
-    per_optimum: int = 0
+_MACHINE = len(newton.Machine._fields)
 
 
 def _write() -> llvm.ModuleRef:
+    """Each argument arrives as a row of four numbers: an address or a count, then a shape."""
     import numba
     from numba import carray, types
     from numba.core.typing.ctypes_utils import make_function_type
-    from numba.extending import register_jitable
+    from numba.extending import intrinsic, register_jitable
 
-    @register_jitable
-    def floats(address: Any, shape: Any) -> Any:
-        return carray(address, shape, np.float64)
+    def cast_to(kind: Any) -> Any:
+        @intrinsic
+        def cast(_: Any, address: Any) -> Any:
+            def code(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+                return builder.inttoptr(arguments[0], context.get_value_type(kind))
 
-    @register_jitable
-    def shared(sizes: Any, at: Any) -> Any:
-        n, rows, width, k, _, n_outputs, _, _ = sizes
-        packed = (
-            carray(at[0], (rows, width), np.int32),
-            carray(at[1], n + 1, np.int64),
-            carray(at[2], n, np.int64),
-        )
-        return packed, (
-            floats(at[3], 1),
-            floats(at[4], (k, LANES)),
-            floats(at[5], (n_outputs, LANES)),
-        )
+            return kind(address), code
 
-    def search(kernel: Any, given: Any, at: Any) -> None:
-        sizes = given[0]
-        n, _, _, k, n_starts, _, fewest, per_optimum = sizes
-        (trials, offsets, n_items), for_kernel = shared(sizes, at)
-        columns = newton.PARAMETERS + k
-        starts = floats(at[6], (n_starts, k))
-        box = floats(at[7], (2, k))
-        results = floats(at[8], (n, columns))
-        own = (
-            floats(at[9], (LANES, 4 + k, k)),
-            floats(at[10], (LANES, 6)),
-            floats(at[11], (k, k)),
-            floats(at[12], (n_starts, columns)),
-        )
-        room = for_kernel + own
-        newton.search(
-            kernel, trials, offsets, n_items, starts, box, fewest, per_optimum, room, results
-        )
+        return cast
 
-    def evaluate(kernel: Any, given: Any, at: Any) -> None:
-        sizes = given[0]
-        n, _, _, k, n_points, n_outputs, _, _ = sizes
-        (trials, offsets, n_items), room = shared(sizes, at)
-        wanted = floats(at[6], (n, n_points, k))
-        results = floats(at[7], (n, n_points, n_outputs))
-        newton.evaluate(kernel, trials, offsets, n_items, wanted, room, results)
-
-    for _, function in inspect.getmembers(newton, inspect.isfunction):
-        register_jitable(forceinline=True, **_OPTIONS)(function)
     pointer = ctypes.c_void_p
     count = ctypes.c_int64
     kernel = ctypes.CFUNCTYPE(None, pointer, count, count, pointer, pointer, pointer)
-    signature = types.void(
-        make_function_type(kernel()),
-        types.CPointer(types.UniTuple(types.int64, len(Sizes._fields))),
-        types.CPointer(types.voidptr),
-    )
+    as_kernel = cast_to(make_function_type(kernel()))
+    as_step = cast_to(make_function_type(ctypes.CFUNCTYPE(None, *[pointer] * 4)()))
+    as_pointer = cast_to(types.voidptr)
+
+    @register_jitable
+    def table(row: Any, dtype: Any) -> Any:
+        return carray(as_pointer(row[0]), (row[1], row[2]), dtype)
+
+    @register_jitable
+    def cube(row: Any) -> Any:
+        return carray(as_pointer(row[0]), (row[1], row[2], row[3]), np.float64)
+
+    @register_jitable
+    def packed(rows: Any) -> Any:
+        offsets = carray(as_pointer(rows[1][0]), rows[1][1], np.int64)
+        n_items = carray(as_pointer(rows[2][0]), rows[2][1], np.int64)
+        return table(rows[0], np.int32), offsets, n_items
+
+    @register_jitable
+    def machine(rows: Any, at: int, dtype: Any) -> Any:
+        return newton.Machine(
+            as_kernel(rows[at][0]),
+            as_step(rows[at + 1][0]),
+            table(rows[at + 2], dtype),
+            table(rows[at + 3], dtype),
+            table(rows[at + 4], dtype),
+            table(rows[at + 5], dtype),
+            table(rows[at + 6], dtype),
+        )
+
+    def search(rows: Any) -> None:
+        newton.search(
+            machine(rows, 8, np.float32),
+            machine(rows, 8 + _MACHINE, np.float64),
+            packed(rows),
+            table(rows[3], np.float64),
+            rows[4][0],
+            rows[5][0],
+            cube(rows[6]),
+            table(rows[7], np.float64),
+        )
+
+    def evaluate(rows: Any) -> None:
+        newton.evaluate(machine(rows, 5, np.float64), packed(rows), cube(rows[3]), cube(rows[4]))
+
+    def evaluate_roughly(rows: Any) -> None:
+        newton.evaluate(machine(rows, 5, np.float32), packed(rows), cube(rows[3]), cube(rows[4]))
+
+    for _, function in inspect.getmembers(newton, inspect.isfunction):
+        if function.__module__ == newton.__name__:
+            register_jitable(forceinline=True, **_OPTIONS)(function)
+    signature = types.void(types.CPointer(types.UniTuple(types.int64, 4)))
     module = llvm.parse_assembly("")
-    for entry in (search, evaluate):
+    for entry in (search, evaluate, evaluate_roughly):
         compiled = numba.cfunc(signature, error_model="numpy")(entry)
         part = llvm.parse_assembly(compiled.inspect_llvm())
         # numba's own library is only there for errors and allocations, which cannot occur.
@@ -109,18 +109,21 @@ def _write() -> llvm.ModuleRef:
 
 @cache
 def loop(name: str) -> Callable[..., None]:
-    """`search` or `evaluate`: called with a kernel's address, `Sizes` and contiguous arrays."""
-    address = _code().get_function_address(name)
-    compiled = ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * 3)(address)
+    """An entry of `_write`, to be called with integers and contiguous arrays in its order."""
+    compiled = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(_code().get_function_address(name))
 
-    def call(kernel: int, sizes: Sizes, *arrays: np.ndarray) -> None:
-        numbers = np.array(sizes, np.int64)
-        addresses = np.array([array.ctypes.data for array in arrays], np.uintp)
-        compiled(kernel, numbers.ctypes.data, addresses.ctypes.data)
+    def call(*arguments: np.ndarray | int) -> None:
+        rows = np.zeros((len(arguments), 4), np.int64)
+        for row, given in zip(rows, arguments, strict=True):
+            numbers = (
+                (given.ctypes.data, *given.shape) if isinstance(given, np.ndarray) else (given,)
+            )
+            row[: len(numbers)] = numbers
+        compiled(rows.ctypes.data)
 
     return call
 
 
 @cache
 def _code() -> llvm.ExecutionEngine:
-    return machine_code(LANES, ("newton", "newton_code"), _write)
+    return machine_code(None, ("newton", "newton_code"), _write)

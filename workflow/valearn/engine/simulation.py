@@ -11,25 +11,25 @@ from llvmlite import ir
 
 from valearn.engine import formulas as f
 from valearn.engine.compiler import spelt_out
-from valearn.engine.kernel import INDEX, Writer
-from valearn.engine.lanes import LANES, VECTOR, Emitter, constant
+from valearn.engine.kernel import Learning
+from valearn.engine.lanes import Lanes
 from valearn.engine.machine import machine_code
+from valearn.engine.routine import INDEX, INT, NAME
 from valearn.spec.events import Events
 from valearn.spec.expression import Expr
 from valearn.spec.model import Layout, Model
 
 _BYTE = ir.IntType(8)
-_INT = ir.IntType(32)
-_FLOAT = VECTOR.element
+_FLOAT = ir.DoubleType()
+_ONE_BY_ONE = Lanes(64, 1)  # learners part ways at their first choice
 # offsets, items, payoffs, luck, parameters, starts, first, outcome
-_ARRAYS = (INDEX, _INT, _BYTE, _FLOAT, _FLOAT, _FLOAT, _BYTE, _BYTE)
+_ARRAYS = (INDEX, INT, _BYTE, _FLOAT, _FLOAT, _FLOAT, _BYTE, _BYTE)
 
 
-class _Simulation(Writer):
-    """Learners part ways at their first choice, so they go one by one, and the lanes are alike."""
-
+class _Simulation(Learning):
     def __init__(self, formulas: f.Formulas, layout: Layout) -> None:
-        super().__init__(formulas, [INDEX, INDEX, *(kind.as_pointer() for kind in _ARRAYS)])
+        pointers = [kind.as_pointer() for kind in _ARRAYS]
+        super().__init__(formulas, _ONE_BY_ONE, [INDEX, INDEX, *pointers])
         self.layout = layout
         self.n_learners, self.n_items, *arrays = self.arguments
         self.offsets, self.items, self.payoffs, self.luck = arrays[:4]
@@ -38,28 +38,28 @@ class _Simulation(Writer):
     def begin(self, learner: ir.Value) -> None:
         b = self.b
         for key, place in self.memory.items():
-            b.store(constant(self.formulas.start[key]), place)
+            self.store(self.lanes.constant(self.formulas.start[key]), place)
         width = len(self.per_item)
         with self.repeat(self.n_items) as item:
             row = b.add(b.mul(learner, self.n_items), item)
             for column in range(width):
                 start = self.in_every_lane(b.load(self.at(self.starts, row, column, width)))
-                b.store(start, self.at(self.scratch, item, column, width), align=8)
+                self.store(start, self.at(self.scratch, item, column, width))
 
     def play(self, t: ir.Value, known: dict[Expr, ir.Value]) -> None:
         b = self.b
         slots = len(self.layout.items)
         self.shown = [b.load(self.at(self.items, t, slot, slots)) for slot in range(slots)]
-        chance = Emitter(b, self.read, known)(self.formulas.choice.probability)
+        chance = self.emitter(known)(self.formulas.choice.probability)
         luck = b.load(self.at(self.luck, t))
-        first = b.fcmp_ordered("<", luck, b.extract_element(chance, _INT(0)))
+        first = b.fcmp_ordered("<", luck, b.extract_element(chance, INT(0)))
         payoffs = [b.load(self.at(self.payoffs, t, option, 2)) for option in (1, 0)]
         outcome = b.select(first, *payoffs)
         b.store(b.zext(first, _BYTE), self.at(self.first, t))
         b.store(outcome, self.at(self.outcome, t))
-        case = b.select(first, _INT(len(self.layout.outcomes)), _INT(0))
+        case = b.select(first, INT(len(self.layout.outcomes)), INT(0))
         with b.if_then(b.icmp_signed(">=", outcome, _BYTE(0))):
-            self.learn(b.add(case, b.sext(outcome, _INT)), known)
+            self.learn(b.add(case, b.sext(outcome, INT)), known)
 
     def write(self) -> llvm.ModuleRef:
         b = self.b
@@ -73,8 +73,7 @@ class _Simulation(Writer):
             start, end = (b.load(self.at(self.offsets, learner, step)) for step in (0, 1))
             with self.repeat(b.sub(end, start)) as t:
                 self.play(b.add(start, t), known)
-        b.ret_void()
-        return llvm.parse_assembly(str(self.module))
+        return self.finished()
 
 
 @lru_cache(256)
@@ -83,12 +82,12 @@ def _compiled(model: Model, layout: Layout) -> Callable[..., None]:
     formulas = f.trace(replace(model, values=dict.fromkeys(model.values, 0.0)), layout, 0)
     code = machine_code(
         spelt_out(formulas, layout),
-        ("simulation", "compiler", "kernel", "lanes"),
+        ("simulation", "compiler", "kernel", "routine", "lanes"),
         lambda: _Simulation(formulas, layout).write(),
     )
     pointers = [ctypes.c_void_p] * (len(_ARRAYS) + 1)
     signature = ctypes.CFUNCTYPE(None, ctypes.c_int64, ctypes.c_int64, *pointers)
-    return signature(code.get_function_address("kernel"))
+    return signature(code.get_function_address(NAME))
 
 
 def simulate(
@@ -115,7 +114,7 @@ def simulate(
         starts,
         first,
         outcome,
-        np.empty((n_items, len(model.values), LANES)),
+        np.empty((n_items, len(model.values))),
     )
     _compiled(model, design.layout)(len(design), n_items, *(each.ctypes.data for each in arrays))
     return replace(design, first=first, outcome=outcome)
