@@ -150,4 +150,5 @@ def built_in(variant: str, settings: Mapping[str, Any]) -> dict[str, Model]:
 
 
 def search(model: Model, variant: str) -> Search:
-    return Search(spread_starts(model, 128), fewest=24, per_optimum=16)
+    plain = model.citation == CITATION and len(model.parameters) < 4
+    return Search(spread_starts(model, 128), fewest=16 if plain else 32, per_optimum=16)

@@ -107,29 +107,41 @@ _TWO_RATE_STARTS = (
 )
 
 
-# A rival's starts are spread evenly over the stretches between these values.
-_RATE_KNOTS = (0, 0.003, 0.02, 0.08, 0.25, 0.6, 0.9, 1)
+# A rival's starts are spread evenly over the stretches between these values. Its narrowest
+# optima lie on bounds, so a stretch of no length begins there.
 _KNOTS = {
-    **dict.fromkeys(("alpha", "alpha_approach", "alpha_avoid", "tau", "decay"), _RATE_KNOTS),
-    "beta": (0.01, 0.03, 0.1, 0.3, 1, 5),
-    "phi": (-10, -2, -0.5, 0.5, 2, 10),
+    "train": {
+        "alpha": (0, 0.005, 0.02, 0.08, 0.3, 0.7, 0.9, 1, 1),
+        "beta": (0.01, 0.05, 0.15, 0.3, 0.7, 2, 10),
+        "phi": (-10, -1, -0.4, -0.1, 0.4, 1, 10),
+    },
+    "test": {
+        "alpha": (0, 0, 0.01, 0.06, 0.18, 0.35, 0.6, 0.9, 1, 1),
+        "beta": (0.01, 0.01, 0.04, 0.12, 0.3, 1, 4, 10),
+        "phi": (-10, -6, -2, 0, 1.5, 5, 10),
+    },
+}
+_EITHER_PHASE = {
+    "tau": (0.001, 0.02, 0.06, 0.2, 0.35, 0.55, 0.85, 1),
+    "decay": (0, 0, 0, 0.01, 0.1, 0.5, 1),
 }
 
 
 def _rival_search(model: Model, variant: str) -> Search:
     starts = evenly_spread(384, len(model.parameters))
     for i, p in enumerate(model.parameters):
-        knots = p.to_search(np.clip(_KNOTS[p.name], p.lower, p.upper))
+        values = (_KNOTS[variant] | _EITHER_PHASE)[p.name.partition("_")[0]]
+        knots = p.to_search(np.clip(values, p.lower, p.upper))
         starts[:, i] = np.interp(starts[:, i], np.linspace(0, 1, len(knots)), knots)
     if variant == "test":
-        return Search(starts, fewest=32, per_optimum=16)
-    return Search(starts, fewest=16, per_optimum=12)
+        return Search(starts, fewest=96, per_optimum=16)
+    return Search(starts, fewest=48, per_optimum=12)
 
 
 def search(model: Model, variant: str) -> Search:
     spread = spread_starts(model, 128)
     if model.learn not in (_one_rate, _two_rates):
-        if model.citation == CITATION and set(model.names) <= _KNOTS.keys():
+        if model.citation == CITATION and set(model.names) <= {*PARAMETERS, "phi", *_EITHER_PHASE}:
             return _rival_search(model, variant)
         return Search(spread, fewest=64, per_optimum=16)
     usual, rare = _ONE_RATE_STARTS if model.learn is _one_rate else _TWO_RATE_STARTS
