@@ -1,5 +1,6 @@
 """The tidy TSV files that pass between stages."""
 
+import csv
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -9,9 +10,11 @@ import numpy as np
 import pandas as pd
 
 from valearn.base.files import written_whole
+from valearn.base.spelling import tab_separated
 
 MISSING = "n/a"
 _ROWS_AT_ONCE = 50_000
+_MANY_CELLS = 5000
 _ALWAYS_TEXT = ("subject", "visit", "cue", "condition", "printed", "note")
 _CODES = ("block", "response", "valence", "correct_action", "phase", "left", "right", "choice")
 # A spreadsheet runs text that starts like a formula, so an apostrophe is put before it.
@@ -38,15 +41,11 @@ def _all_recoded(table: pd.DataFrame, pattern: re.Pattern[str], replacement: str
     )
 
 
-def _spelt(column: pd.Series) -> pd.Series:
-    """Python spells a float as pandas would, but sooner, and each distinct one only once."""
-    if column.dtype != np.float64:
-        return column
-    codes, distinct = pd.factorize(column.to_numpy().view(np.int64))  # keeps -0.0 and 0.0 apart
-    numbers = distinct.view(np.float64)
-    words = np.array([*map(repr, numbers.tolist())], object)
-    words[np.isnan(numbers)] = MISSING
-    return pd.Series(words[codes], column.index, object)
+def _as_bytes(rows: pd.DataFrame, header: bool) -> bytes:
+    if rows.size >= _MANY_CELLS and (quickly := tab_separated(rows, MISSING)):
+        return quickly
+    text = rows.to_csv(sep="\t", na_rep=MISSING, index=False, header=header, lineterminator="\n")
+    return text.encode()
 
 
 def write_table(
@@ -54,20 +53,19 @@ def write_table(
 ) -> None:
     """Write one table, or its pieces in turn."""
     pieces = [table] if isinstance(table, pd.DataFrame) else table
-    with written_whole(path) as draft, draft.open("w", encoding="utf-8", newline="") as stream:
+    with written_whole(path) as draft, draft.open("wb") as stream:
         for piece in pieces:
             guarded = _all_recoded(piece, _NEEDS_GUARD, "'")
-            for first in range(0, max(len(piece), 1), _ROWS_AT_ONCE):
-                rows = guarded.iloc[first : first + _ROWS_AT_ONCE]
-                pd.DataFrame({name: _spelt(rows[name]) for name in rows}, copy=False).to_csv(
-                    stream,
-                    sep="\t",
-                    na_rep=MISSING,
-                    index=False,
-                    header=header,
-                    lineterminator="\n",
-                )
+            if header:
+                stream.write(_as_bytes(guarded.iloc[:0], header=True))
                 header = False
+            for first in range(0, len(piece), _ROWS_AT_ONCE):
+                stream.write(_as_bytes(guarded.iloc[first : first + _ROWS_AT_ONCE], header=False))
+
+
+def header_of(path: Path) -> list[str]:
+    with path.open(encoding="utf-8", newline="") as stream:
+        return next(csv.reader(stream, delimiter="\t"), [])
 
 
 def read_table(

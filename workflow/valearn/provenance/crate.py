@@ -10,13 +10,13 @@ from rocrate.model.contextentity import ContextEntity
 from rocrate.rocrate import ROCrate
 
 from valearn.base.files import read_json, sha256
-from valearn.base.tables import write_table
+from valearn.base.tables import header_of, write_table
 from valearn.config.sources import Source
 from valearn.config.yaml_file import read_shipped
 from valearn.provenance.lineage import link_of
 from valearn.provenance.records import Record, is_raw, makers, record_label, write_record
 from valearn.provenance.shared_records import shared_records
-from valearn.provenance.shared_results import SharedResults, header_of
+from valearn.provenance.shared_results import SharedResults
 
 _FORMATS = {
     ".tsv": "text/tab-separated-values",

@@ -1,6 +1,5 @@
 """Which files, columns and rows the default export holds. Whatever is not listed is withheld."""
 
-import csv
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -11,7 +10,7 @@ from typing import Any
 import pandas as pd
 
 from valearn.base.files import read_json, write_text
-from valearn.base.tables import read_table, write_table
+from valearn.base.tables import header_of, read_table, write_table
 from valearn.base.text import listed
 from valearn.provenance.earlier_results import EarlierResults
 from valearn.provenance.lineage import cited_ids
@@ -35,11 +34,6 @@ _REPORT = "results/*/report.html"
 _LINK_TO_SUBJECTS = re.compile(r'<a class="per-subject".*?</a>')  # its target is withheld
 _LAB_LABELS = ("subject", "visit", "block")
 _COUNTS = r"sample(\..+)?\.n|flow\..+"
-
-
-def header_of(path: Path) -> list[str]:
-    with path.open(encoding="utf-8", newline="") as stream:
-        return next(csv.reader(stream, delimiter="\t"), [])
 
 
 def _as_text(path: Path) -> pd.DataFrame:

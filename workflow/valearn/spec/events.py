@@ -40,6 +40,8 @@ class Events:
 
     def of(self, per_trial: np.ndarray, subjects: np.ndarray) -> np.ndarray:
         """These subjects' rows of an array. Copying whole stretches is quicker than indexing."""
+        if len(subjects) and (np.diff(subjects) == 1).all():
+            return per_trial[self.offsets[subjects[0]] : self.offsets[subjects[-1] + 1]].copy()
         stretches = zip(self.offsets[subjects], self.offsets[1:][subjects], strict=True)
         return np.concatenate([per_trial[:0], *(per_trial[start:end] for start, end in stretches)])
 

@@ -8,13 +8,17 @@ from typing import Any
 import pandas as pd
 
 from valearn.base.files import read_json
+from valearn.base.parsed import read_kept
 from valearn.base.tables import read_table, write_table
 from valearn.config.sources import Sources
 from valearn.papers import paper_of
+from valearn.provenance.records import state_folder
 from valearn.spec.paper import Paper
 from valearn.spec.task import Task
 from valearn.spec.variables import Variables
 from valearn.tasks import load_task
+
+_READ_OFTEN = ("trials.tsv", "fits.tsv")
 
 
 @dataclass
@@ -48,6 +52,9 @@ class Job:
         return {path.name: path for path in self.outputs}[name]
 
     def read(self, name: str, **options: Any) -> pd.DataFrame:
+        if name in _READ_OFTEN:
+            folder = state_folder(Path(), self.settings["name"]) / "parsed"
+            return read_kept(self.input(name), folder, **options)
         return read_table(self.input(name), **options)
 
     def write(self, name: str, table: pd.DataFrame | Iterable[pd.DataFrame]) -> None:

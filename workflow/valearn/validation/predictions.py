@@ -1,6 +1,6 @@
 """What a fitted model predicts: trial-wise values, and learning curves by simulation."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -59,17 +59,24 @@ class Predictor:
         self.used = view.events.scored & (code >= 0)
         self.cell = np.maximum(code, 0) * BINS + conditions["bin"].to_numpy() - 1
         self.n_cells = len(self.names) * BINS
-        self.everyone = np.arange(len(view.events))
-        self.trials = self._tally(self.everyone, self.counts_first.astype(float))
+        self.trials = self._tally(self.counts_first)
 
-    def _tally(self, who: np.ndarray, p_first: np.ndarray) -> np.ndarray:
-        """Responses of the kind that the curves count, per learner and cell."""
+    def _tallies(self, who: np.ndarray, runs: Sequence[np.ndarray]) -> list[np.ndarray]:
+        """Responses of the kind that the curves count, per learner and cell.
+
+        Each run holds its choices of the first option, or their chances.
+        """
         events = self.view.events
         cell = np.repeat(np.arange(len(who)) * self.n_cells, np.diff(events.offsets)[who])
         cell += events.of(self.cell, who)
-        hits = np.abs(p_first - ~events.of(self.counts_first, who)) * events.of(self.used, who)
-        sums = np.bincount(cell, hits, len(who) * self.n_cells)
-        return sums.reshape(len(who), self.n_cells)
+        counts_second = (~events.of(self.counts_first, who)).astype(float)
+        size = len(who) * self.n_cells
+        cell[~events.of(self.used, who)] = size
+        sums = [np.bincount(cell, np.abs(first - counts_second), size) for first in runs]
+        return [own[:size].reshape(len(who), self.n_cells) for own in sums]
+
+    def _tally(self, first: np.ndarray) -> np.ndarray:
+        return self._tallies(np.arange(len(self.view.events)), [first])[0]
 
     def _simulate(
         self, model: Model, parameters: np.ndarray, runs: int
@@ -82,11 +89,11 @@ class Predictor:
         for piece in _pieces(view, runs):
             purpose = (view.settings["seed"], "predict", view.variant, model.name)
             luck = np.concatenate(
-                [generator(*purpose, view.names[s]).random((runs * lengths[s], 2)) for s in piece]
+                [generator(*purpose, view.names[s]).random((runs, lengths[s], 2)) for s in piece],
+                axis=1,
             )
-            who = np.repeat(piece, runs)
-            choices = view.simulate(model, who, parameters[who], luck).first.astype(float)
-            tally = self._tally(who, choices).reshape(len(piece), runs, -1)
+            choices = [view.simulate(model, piece, parameters[piece], own).first for own in luck]
+            tally = np.stack(self._tallies(piece, choices), axis=1)
             mean[piece] = tally.mean(axis=1)
             by_run += (tally / np.maximum(self.trials[piece, None], 1)).sum(axis=0)
         return mean, by_run
@@ -113,12 +120,12 @@ class Predictor:
         runs = int(np.clip(_SUBJECTS_SIMULATED // len(parameters), _FEWEST_RUNS, _MOST_RUNS))
         mean, by_run = self._simulate(model, parameters, runs)
         trials = np.where(self.trials, self.trials, np.nan)
-        observed = self._tally(self.everyone, self.view.events.first.astype(float)) / trials
+        observed = self._tally(self.view.events.first) / trials
         p_first = [
             trialwise(model, self.view.events.take(who), parameters[who])["p_first"]
             for who in _pieces(self.view)
         ]
-        fitted = self._tally(self.everyone, np.concatenate(p_first)) / trials
+        fitted = self._tally(np.concatenate(p_first)) / trials
         n = (self.trials > 0).sum(axis=0)
         cell = np.flatnonzero(n)
         simulated = by_run[:, cell] / n[cell]
