@@ -22,6 +22,9 @@ with plain_errors():
     RECIPES = recipes_for(config, OUT)
 
 os.environ.update(LAUNCHER=str(LAUNCHER))  # for the shell lines
+# Else glibc hands each freed array back to the system, which must clear it for the next.
+os.environ.setdefault("MALLOC_MMAP_THRESHOLD_", str(32 * 2**20))
+os.environ.setdefault("MALLOC_TRIM_THRESHOLD_", str(256 * 2**20))
 # Plain `snakemake` shares the environments of the valearn command.
 if not workflow.deployment_settings.conda_prefix:
     workflow.deployment_settings.conda_prefix = tools_folder() / "envs"
@@ -29,6 +32,8 @@ if not workflow.deployment_settings.conda_prefix:
 # Steps that run side by side share the cores; those that run alone take them all.
 ALL_CORES = workflow.resource_settings.cores or 8
 SOME_CORES = max(1, ALL_CORES // 3)
+# Snakemake reads each input once per output. More go by their folder, and the records name them.
+MOST_FILES_NAMED = 500
 
 
 def result(*names):
@@ -120,7 +125,11 @@ def as_input(source, cohort):
         return record_label(cohort, "download")
     if source.label.startswith("raw/"):
         return source.label
-    path = os.path.abspath(source.path)
+    return as_own_input(source.path, cohort)
+
+
+def as_own_input(path, cohort):
+    path = os.path.abspath(path)
     if "{" in path or os.stat(path).st_mtime > time.time():
         return None
     folder = RECIPES[cohort].cohort.file.parent
@@ -137,9 +146,13 @@ def raw_files(*roles):
         cohort = wildcards.cohort
         sources = RECIPES[cohort].sources_for(resolved(roles, cohort))
         sources.pop("download", None)  # that step brings them into being
-        inputs = [
-            as_input(source, cohort) for own in sources.values() for source in own
-        ]
+        inputs = []
+        for own in sources.values():
+            if len(own) > MOST_FILES_NAMED and own[0].label.startswith("input/"):
+                paths = [os.path.abspath(source.path) for source in own]
+                inputs.append(as_own_input(os.path.commonpath(paths), cohort))
+            else:
+                inputs += [as_input(source, cohort) for source in own]
         return list(filter(None, dict.fromkeys(inputs)))
 
     files.names = roles

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from valearn.base import limits
@@ -52,7 +53,7 @@ def _table(path: Path) -> pd.DataFrame:
     if numbers >= len(grid.header) / 2:
         header = [f"column{i + 1}" for i in range(len(grid.header))]
         grid = read_grid(path, path.name, (), {"header": header})
-    table = pd.DataFrame(grid.cells, columns=grid.header, dtype=object)
+    table = pd.DataFrame(np.column_stack(grid.columns), columns=grid.header, dtype=object)
     return table.loc[:, ~table.columns.map(slug).duplicated() & (table.columns != "")]
 
 

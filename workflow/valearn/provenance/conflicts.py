@@ -1,6 +1,9 @@
 """Refuse a run that would write over its own sources, or over another study's results."""
 
+# ruff: noqa: PTH116, PTH120, PTH100, PTH114 (pathlib is slow for thousands of files)
+
 import os
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -12,12 +15,23 @@ from valearn.config.sources import Source, Sources
 from valearn.provenance.records import Record, is_raw, read_record, record_label, state_folder
 
 
-def _identity(path: Path) -> tuple[int, int] | str:
+def _identity(path: Path | str) -> tuple[int, int] | str:
     """The same for every way to spell a file: through links, or in another letter case."""
     try:
-        return path.stat().st_dev, path.stat().st_ino
+        status = os.stat(path)
     except OSError:
         return os.path.realpath(path)
+    return status.st_dev, status.st_ino
+
+
+def _with_folders(path: str, seen: set[str]) -> Iterator[str]:
+    """The path and all that it lies in, as spelt and through links. Those `seen` are left out."""
+    if path not in seen:
+        seen.add(path)
+        yield path
+        yield from _with_folders(os.path.dirname(path), seen)
+        if os.path.islink(path):
+            yield from _with_folders(os.path.realpath(path), seen)
 
 
 def refuse_sources_among_outputs(
@@ -34,13 +48,11 @@ def refuse_sources_among_outputs(
             places += [f"raw/{name}/trials.csv", f"raw/{name}/participants.csv"]
     written = {_identity(out / place): place for place in places}
     local = [s.path for files in sources.values() for s in files if s.label.startswith("input/")]
-    seen: set[Path] = set()
-    for source in (cohort.file, *map(Path, local)):
-        for spelling in {Path(os.path.normpath(source)), source.resolve()}:
-            for part in (spelling, *spelling.parents):
-                if part in seen:
-                    break
-                seen.add(part)
+    seen: set[str] = set()
+    for source in (str(cohort.file), *local):
+        # After a link, ".." leads elsewhere than it seems to.
+        for spelling in (source, os.path.realpath(source)) if ".." in source else (source,):
+            for part in _with_folders(os.path.abspath(spelling), seen):
                 if place := written.get(_identity(part)):
                     raise InputError(
                         f"{cohort.file.name} needs {source}, but valearn writes its own files "

@@ -40,13 +40,15 @@ class Evidence:
     def redundancy(self, shown: list[str], response: str, feedback: str) -> float:
         """How many subjects share each draw of feedback. Many labs give all one list of trials."""
         trials = self.numbered
-        position = trials.groupby("session").cumcount()
-        rows = pd.util.hash_pandas_object(trials[shown].assign(position=position), index=False)
-        order = (
-            rows.where(position < _TELLS_AN_ORDER, 0).groupby(trials["session"]).transform("sum")
-        )
-        if order.nunique() == trials["session"].nunique():
+        session = trials["session"]
+        begins = np.flatnonzero(np.diff(session, prepend=-1))
+        position = pd.Series(np.arange(len(trials)) - begins[session], trials.index)
+        early = trials[["session", *shown]].assign(position=position)[position < _TELLS_AN_ORDER]
+        rows = pd.util.hash_pandas_object(early.drop(columns="session"), index=False)
+        orders = rows.groupby(early["session"]).sum()
+        if orders.is_unique:
             return 1
+        order = pd.Series(orders.to_numpy()[session], trials.index)
         kept = self.kept[[response, feedback]].assign(order=order, position=position).dropna()
         draw = ["order", "position"]
         choices = len(kept.drop_duplicates([*draw, response]))

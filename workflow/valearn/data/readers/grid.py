@@ -7,6 +7,7 @@ import re
 import warnings
 import zipfile
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -21,6 +22,8 @@ from valearn.base.text import slug, tidy
 _SEPARATORS = (",", "\t", ";", "|", " ")
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # Excel's CSV UTF-8, Unicode text and CSV
 _TITLE_ROWS = 100  # how far down the header is looked for
+_SHORT_TEXT = 50_000  # characters
+_FEW_ROWS = 2000
 
 
 Options = Mapping[str, Any]
@@ -28,20 +31,23 @@ Options = Mapping[str, Any]
 
 class Grid(NamedTuple):
     header: list[str]
-    cells: np.ndarray  # rows x columns
+    columns: list[np.ndarray]
     rows: np.ndarray  # their numbers
     separator: str = ""
     value_labels: Mapping[str, Mapping[str, str]] = {}  # SPSS's, by column
 
     def only(self, rows: np.ndarray) -> "Grid":
-        return self._replace(cells=self.cells[rows], rows=self.rows[rows])
+        return self._replace(columns=[cells[rows] for cells in self.columns], rows=self.rows[rows])
 
     def positions(self, name: str) -> list[int]:
         """Where a column is, whatever its letter case and spacing."""
-        exact = [i for i, title in enumerate(self.header) if title.casefold() == name.casefold()]
-        return exact or [
-            i for i, title in enumerate(self.header) if slug(title) == slug(name) != ""
-        ]
+        return _positions(tuple(self.header), name)
+
+
+@lru_cache(maxsize=1024)  # thousands of files may have one header
+def _positions(header: tuple[str, ...], name: str) -> list[int]:
+    exact = [i for i, title in enumerate(header) if title.casefold() == name.casefold()]
+    return exact or [i for i, title in enumerate(header) if slug(title) == slug(name) != ""]
 
 
 def refuse_past(limit: int, size: int, file: str, unit: str) -> None:
@@ -58,26 +64,32 @@ def _fields(line: str, separator: str) -> list[str]:
     return next(csv.reader([line[:100_000]], delimiter=separator, skipinitialspace=True), [])
 
 
-def _text(path: Path, name: str, encoding: str | None) -> str:
+def _encoding_of(data: bytes) -> str:
+    """The first that decodes it wins, however odd the text looks: ids do look odd."""
+    if data.isascii():
+        return _ENCODINGS[0]
     import charset_normalizer  # the steps that fit lack it, though they load a task's formats
 
-    opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
-    with opener(path, "rb") as stream:
-        data = stream.read(limits.UNPACKED_BYTES + 1)
+    fits = charset_normalizer.from_bytes(
+        data,
+        steps=1,
+        chunk_size=16,
+        threshold=100,
+        cp_isolation=_ENCODINGS,
+        preemptive_behaviour=False,
+    )
+    return min((fit.encoding for fit in fits), key=_ENCODINGS.index)
+
+
+def _text(path: Path, name: str, encoding: str | None) -> str:
+    if path.suffix.lower() == ".gz":
+        with gzip.open(path) as stream:
+            data = stream.read(limits.UNPACKED_BYTES + 1)
+    else:
+        data = path.read_bytes()
     refuse_past(limits.UNPACKED_BYTES, len(data), name, "bytes when unpacked")
     try:
-        if not encoding:
-            # The first that decodes it wins, however odd the text looks: ids do look odd.
-            fits = charset_normalizer.from_bytes(
-                data,
-                steps=1,
-                chunk_size=16,
-                threshold=100,
-                cp_isolation=_ENCODINGS,
-                preemptive_behaviour=False,
-            )
-            encoding = min((fit.encoding for fit in fits), key=_ENCODINGS.index)
-        text: str = data.decode(encoding)
+        text = data.decode(encoding or _encoding_of(data))
     except ValueError:
         text = "\0"
     except LookupError:
@@ -118,6 +130,55 @@ def _find_header(text: str, wanted: Collection[str]) -> tuple[int, str, list[str
     return best[1:]
 
 
+def _split(body: str, separator: str, width: int) -> list[np.ndarray] | None:
+    """A short text whose lines are all plain and full. pandas takes long to start on each file."""
+    if len(body) > _SHORT_TEXT or separator == " " or '"' in body or not body:
+        return None
+    marked = body.removesuffix("\n").replace("\n", f"{separator}\n{separator}")
+    if f"{separator} " in separator + marked or "\ufeff" in marked:
+        return None
+    cells = [*marked.split(separator), "\n"]
+    lines = marked.count("\n") + 1
+    if len(cells) != lines * (width + 1) or cells[width :: width + 1].count("\n") != lines:
+        return None
+    alike: dict[str, str] = {}  # equal cells share their memory
+    table = np.fromiter(map(alike.setdefault, cells, cells), object, len(cells))
+    return list(table.reshape(lines, -1).T[:-1])
+
+
+def _parsed(
+    body: bytes, separator: str, width: int, name: str, first_row: int, most: int | None
+) -> list[np.ndarray]:
+    try:
+        with warnings.catch_warnings(action="error", category=pd.errors.ParserWarning):
+            table = pd.read_csv(
+                io.BytesIO(body),
+                sep=r"\s+" if separator == " " else separator,
+                names=range(width + 1),  # a spare column shows rows that are too long
+                index_col=False,
+                dtype=object,
+                na_filter=False,
+                skip_blank_lines=False,
+                skipinitialspace=True,
+                nrows=most,
+            )
+    except (pd.errors.ParserError, pd.errors.ParserWarning) as error:
+        place = re.search(r"(line|row) (\d+)", str(error))
+        row = first_row - 1 + (int(place[2]) + (place[1] == "row") if place else 1)
+        fault = "a quotation mark is not closed" if "EOF" in str(error) else "too many cells"
+        raise InputError(f"{name}, row {row}: {fault}. Check its quotes and separators.") from None
+    if len(table) < _FEW_ROWS:
+        *columns, spare = table.to_numpy().T
+    else:  # with no copy
+        *columns, spare = (cells.to_numpy() for _, cells in table.items())
+    if (overlong := spare != "").any():
+        raise InputError(
+            f"{name}, row {first_row + overlong.argmax()}: more cells than the header has. "
+            "Look for a stray separator or an unquoted decimal comma."
+        )
+    return columns
+
+
 def _delimited(path: Path, name: str, wanted: Collection[str], options: Options) -> Grid:
     text = _text(path, name, options.get("encoding"))
     if header := options.get("header"):
@@ -125,36 +186,19 @@ def _delimited(path: Path, name: str, wanted: Collection[str], options: Options)
         at -= 1
     else:
         at, separator, header = _find_header(text, wanted)
-    refuse_past(limits.COLUMNS, len(header), name, "columns")
-    refuse_past(limits.TRIALS, text.count("\n"), name, "rows")
-    refuse_past(limits.CELLS, text.count("\n") * len(header), name, "cells")
-    body = "".join(text.split("\n", at + 1)[at + 1 :]).encode()
-    del text
-    try:
-        with warnings.catch_warnings(action="error", category=pd.errors.ParserWarning):
-            cells = pd.read_csv(
-                io.BytesIO(body),
-                sep=r"\s+" if separator == " " else separator,
-                names=range(len(header) + 1),  # a spare column shows rows that are too long
-                index_col=False,
-                dtype=object,
-                na_filter=False,
-                skip_blank_lines=False,
-                skipinitialspace=True,
-                nrows=options.get("first_rows"),
-            ).to_numpy()
-    except (pd.errors.ParserError, pd.errors.ParserWarning) as error:
-        place = re.search(r"(line|row) (\d+)", str(error))
-        row = at + 1 + (int(place[2]) + (place[1] == "row") if place else 1)
-        fault = "a quotation mark is not closed" if "EOF" in str(error) else "too many cells"
-        raise InputError(f"{name}, row {row}: {fault}. Check its quotes and separators.") from None
-    rows = np.arange(len(cells)) + at + 2
-    if (overlong := cells[:, -1] != "").any():
-        raise InputError(
-            f"{name}, row {rows[overlong][0]}: more cells than the header has. "
-            "Look for a stray separator or an unquoted decimal comma."
-        )
-    return Grid(header, cells[:, :-1], rows, separator)
+    lines = text.count("\n")
+    width = len(header)
+    refuse_past(limits.COLUMNS, width, name, "columns")
+    refuse_past(limits.TRIALS, lines, name, "rows")
+    refuse_past(limits.CELLS, lines * width, name, "cells")
+    text = "".join(text.split("\n", at + 1)[at + 1 :])
+    most = options.get("first_rows")
+    columns = _split(text, separator, width) if most is None else None
+    if columns is None:
+        body = text.encode()
+        del text
+        columns = _parsed(body, separator, width, name, at + 2, most)
+    return Grid(header, columns, np.arange(len(columns[0]) if columns else 0) + at + 2, separator)
 
 
 def _cell_text(value: Any) -> str:
@@ -196,7 +240,7 @@ def _as_grid(header: list[str], body: Iterable[Sequence[Any]], first_row: int, n
         rows.append([_cell_text(cell) for cell in row[:width]] + [""] * (width - len(row)))
         refuse_past(limits.CELLS // 5, len(rows) * width, name, "cells")
     cells = np.array(rows, object).reshape(len(rows), width)
-    return Grid(header, cells, np.arange(len(rows)) + first_row)
+    return Grid(header, list(cells.T), np.arange(len(rows)) + first_row)
 
 
 # The libraries below are slow to import, and most cohorts need none of them.
@@ -272,17 +316,19 @@ def read_grid(path: Path, name: str, expected: Collection[str], options: Options
         reason = getattr(error, "strerror", None) or str(error) or type(error).__name__
         raise InputError(f"{name} cannot be opened ({reason}). Save or copy it again.") from None
     header = [tidy(title) for title in grid.header]
-    cells = grid.cells
     if not any(header):
         raise InputError(
             f"{name} holds no table. Save it again with a header row, or narrow `path`."
         )
     # Blank rows, and headers repeated where files were pasted together, hold no data.
-    suspects = {cell for cell in set(cells[:, 0]) if tidy(cell) in ("", header[0])}
+    first = grid.columns[0]
+    suspects = {cell for cell in set(first.tolist()) if tidy(cell) in ("", header[0])}
     empty = [
         i
-        for i, cell in enumerate(cells[:, 0] if suspects else ())
-        if cell in suspects and [*map(tidy, cells[i])] in (header, [""] * len(header))
+        for i, cell in enumerate(first if suspects else ())
+        if cell in suspects
+        and [tidy(cells[i]) for cells in grid.columns] in (header, [""] * len(header))
     ]
-    cells, rows = (np.delete(part, empty, axis=0) if empty else part for part in (cells, grid.rows))
-    return grid._replace(header=header, cells=cells, rows=rows)
+    if empty:
+        grid = grid.only(np.delete(np.arange(len(first)), empty))
+    return grid._replace(header=header)

@@ -36,7 +36,7 @@ def column_of(grid: Grid, name: str, file: str) -> np.ndarray | None:
     positions = grid.positions(name)
     if len(positions) > 1:
         raise InputError(f"{file} has {len(positions)} columns named '{name}'. Rename all but one.")
-    return grid.cells[:, positions[0]] if positions else None
+    return grid.columns[positions[0]] if positions else None
 
 
 def needed_column(grid: Grid, name: str, file: str, option: str, given: Columns) -> Any:
@@ -147,7 +147,7 @@ def table_columns(
     used |= {"", *map(slug, titles.values())}
     for position, title in enumerate(grid.header):
         if slug(title) not in used:
-            columns[SPARE + slug(title)] = grid.cells[:, position]
+            columns[SPARE + slug(title)] = grid.columns[position]
             titles[SPARE + slug(title)] = title
     notes = {"_row": grid.rows, "_semicolons": grid.separator == ";", "_filtered": filtered}
     return columns | notes | {"_titles": titles}
@@ -156,17 +156,22 @@ def table_columns(
 def _stacked(files: Sequence[Columns], name: str) -> Any:
     is_note = name.startswith("_")
     parts = [columns.get(name, False if is_note else "") for columns in files]
-    whole = np.concatenate(
-        [
-            part
-            if isinstance(part, np.ndarray)
-            else np.full(len(c["_row"]), part, None if is_note else object)
-            for part, c in zip(parts, files, strict=True)
+    lengths = [len(columns["_row"]) for columns in files]
+    kind = None if is_note else object
+    is_constant = not any(isinstance(part, np.ndarray) for part in parts)
+    if is_constant:
+        whole = np.array(parts, kind)
+    else:
+        parts = [
+            part if isinstance(part, np.ndarray) else np.full(length, part, kind)
+            for part, length in zip(parts, lengths, strict=True)
         ]
-    )
+        whole = np.concatenate(parts) if parts[1:] else parts[0]
     if is_note:
-        return whole
+        return np.repeat(whole, lengths) if is_constant else whole
     codes, distinct = pd.factorize(whole)
+    if is_constant:
+        codes = np.repeat(codes, lengths)
     return pd.Categorical.from_codes(codes, pd.Index(distinct, dtype=object), validate=False)
 
 

@@ -43,7 +43,7 @@ def marker_columns(source: Source) -> Columns:
     grid = read_grid(Path(source.path), file, _NEEDED, {})
     if not all(grid.positions(name) for name in _NEEDED):
         raise InputError(f"{file} needs the columns {', '.join(_NEEDED)}. Is it from ds003474?")
-    onsets, kinds, markers = (grid.cells[:, grid.positions(name)[0]] for name in _NEEDED)
+    onsets, kinds, markers = (grid.columns[grid.positions(name)[0]] for name in _NEEDED)
     trials: list[_Trial] = []
     current = None
     testing = False
