@@ -24,7 +24,7 @@ with plain_errors():
 os.environ.update(LAUNCHER=str(LAUNCHER))  # for the shell lines
 # Else glibc hands each freed array back to the system, which must clear it for the next.
 os.environ.setdefault("MALLOC_MMAP_THRESHOLD_", str(32 * 2**20))
-os.environ.setdefault("MALLOC_TRIM_THRESHOLD_", str(256 * 2**20))
+os.environ.setdefault("MALLOC_TRIM_THRESHOLD_", str(128 * 2**20))
 # Plain `snakemake` shares the environments of the valearn command.
 if not workflow.deployment_settings.conda_prefix:
     workflow.deployment_settings.conda_prefix = tools_folder() / "envs"

@@ -30,7 +30,7 @@ from valearn.spec.plan import Request
 from valearn.spec.rows import Problems, Rows
 from valearn.spec.task import Task
 from valearn.tasks import TASK_FOLDERS, all_tasks, load_task
-from valearn.validation.predictions import trialwise_tables
+from valearn.validation.predictions import Replay
 
 
 def _task_of(trials: pd.DataFrame) -> Task:
@@ -185,7 +185,7 @@ def trialwise(
     """The rows of trialwise.tsv."""
     view, declared = _view_and_model(_study(trials, [model], 1, settings), phase)
     return pd.concat(
-        trialwise_tables(view, declared, _parameters(parameters, view, declared)), ignore_index=True
+        Replay(view, declared, _parameters(parameters, view, declared)).tables(), ignore_index=True
     )
 
 

@@ -14,4 +14,6 @@ class Paper:
     task: str
     headlines: Callable[[Variables], dict[str, str]]  # each finding in words, by its id
     needs_null_pool: bool = False
+    # The table of the step `predict` that its figures draw. Any other stays empty.
+    predictions: str = ""
     refitted_models: tuple[str, ...] = ()  # if its findings use only these under other choices

@@ -9,7 +9,6 @@ from itertools import combinations
 
 import numpy as np
 import pandas as pd
-from scipy.linalg import orth
 
 from valearn.stats.disclosure import SMALLEST_GROUP, described_levels
 
@@ -28,7 +27,8 @@ def singles_out(weights: np.ndarray) -> bool:
     The projection onto the columns then has an eigenvalue of one in those subjects' block. Its
     diagonal, their leverage, sums to one or more, so only the highest leverages are searched.
     """
-    basis = orth(weights)
+    vectors, sizes, _ = np.linalg.svd(weights, full_matrices=False)
+    basis = vectors[:, sizes > _ROUNDING * sizes[0]]
     leverage = (basis**2).sum(axis=1)
     suspects = np.argsort(-leverage, kind="stable")[:_SUSPECTS]
     if leverage[suspects[: SMALLEST_GROUP - 1]].sum() < 1 - _ROUNDING:

@@ -7,12 +7,13 @@ from scipy import special
 
 from valearn.base.progress import Progress
 from valearn.base.tables import keys_of, main_visits, stacked
+from valearn.estimation.catalogue import Catalogue
 from valearn.estimation.study import Study
 from valearn.spec import keys
 from valearn.stats.numbers import Numbers, Result
 from valearn.steps.job import Job
 from valearn.steps.modelling import study_of
-from valearn.validation.predictions import Curves, Predictor, trialwise_tables
+from valearn.validation.predictions import Predictor, Replay
 
 _TOO_MANY_MISSES = 0.01  # a binomial p, which runs small as neighbouring points miss together
 _FAR_MISS = 4  # SDs
@@ -49,38 +50,52 @@ def check_of(curves: pd.DataFrame) -> Result:
     )
 
 
+def _replays(
+    study: Study, catalogue: Catalogue, fits: pd.DataFrame, comparison: pd.DataFrame
+) -> list[Replay]:
+    return [
+        Replay(view, model, view.fitted(fits, model))
+        for view in study.views(analysed_only=True)
+        for _, model in catalogue.analysed(comparison, view.variant)
+    ]
+
+
 def run(job: Job) -> None:
     study = study_of(job)
+    catalogue = study.catalogue
     fits = job.read("fits.tsv")
     comparison = job.read("model_comparison.tsv")
-    streams = [
-        trialwise_tables(view, model, view.fitted(fits, model))
-        for view in study.views(analysed_only=True)
-        for _, model in study.catalogue.analysed(comparison, view.variant)
-    ]
-    job.write("trialwise.tsv", _aligned(streams, keys_of(fits)))
+    replays = _replays(study, catalogue, fits, comparison)
+    job.write("trialwise.tsv", _aligned([replay.tables() for replay in replays], keys_of(fits)))
+    if keys_of(fits)[1:]:
+        study = Study(job.task, job.settings, main_visits(study.trials))
+        replays = _replays(study, catalogue, fits, comparison)
 
     numbers = Numbers()
+    drawn = job.paper.predictions if job.paper else ""
+    checks = []
+    subject_curves = []
     totals = []
-    curves: list[Curves] = []
-    first_sessions = study
-    if keys_of(fits)[1:]:
-        first_sessions = Study(job.task, job.settings, main_visits(study.trials))
-    for view in first_sessions.views(analysed_only=True):
+    for view in study.views(analysed_only=True):
         predictor = Predictor(view)
-        models = study.catalogue.compared(view.variant)
-        analysed = [model for _, model in study.catalogue.analysed(comparison, view.variant)]
+        analysed = {replay.model.name: replay for replay in replays if replay.view is view}
+        models = catalogue.compared(view.variant)
         progress = Progress("simulating from the fits", len(models) + 9 * len(analysed))
         for model in models:
-            if model in analysed and predictor.trials.any():
-                curves.append(predictor.curves(model, view.fitted(fits, model)))
+            replay = analysed.get(model.name)
+            if replay and predictor.trials.any():
+                curves = predictor.curves(model, replay.parameters)
                 key = keys.PREDICTIVE(variant=view.variant, model=model.name)
-                numbers.add(key, check_of(curves[-1].cohort))
-                totals.append(curves[-1].totals)
-            else:
+                numbers.add(key, check_of(curves.cohort))
+                checks.append(curves.cohort)
+                if drawn == "subject_curves.tsv":
+                    subject_curves.append(predictor.subject_curves(model, replay.p_first()))
+                elif drawn == "simulated_scores.tsv":
+                    totals.append(curves.totals)
+            elif drawn == "simulated_scores.tsv":
                 totals.append(predictor.totals(model, view.fitted(fits, model)))
-            progress.advance(10 if model in analysed else 1)
-    job.write("predictive_checks.tsv", stacked([each.cohort for each in curves]))
-    job.write("subject_curves.tsv", stacked([each.subjects for each in curves]))
+            progress.advance(10 if replay else 1)
+    job.write("predictive_checks.tsv", stacked(checks))
+    job.write("subject_curves.tsv", stacked(subject_curves))
     job.write("simulated_scores.tsv", stacked(totals))
     job.write("predict.numbers.tsv", numbers.table())

@@ -3,6 +3,7 @@
 The job comes as JSON on standard input, since it may list thousands of raw files.
 """
 
+import gc
 import json
 import os
 import resource
@@ -48,7 +49,9 @@ def _run(rule: str, threads: int) -> None:
     )
     # Taken first: a file that changes while the job runs must not pass for the one analysed.
     read = _checksums(job.inputs) | ({} if rule == "download" else checked_checksums(sources))
-    import_module(f"valearn.steps.{rule}").run(job)
+    step = import_module(f"valearn.steps.{rule}")
+    gc.freeze()  # statsmodels asks for a full collection at each correction for multiple tests
+    step.run(job)
     written = _checksums(job.outputs) | (checked_checksums(sources) if rule == "download" else {})
     record["environment"]["packages"] = packages_present()
     record |= {

@@ -23,28 +23,43 @@ def _pieces(view: View, repeats: int = 1) -> list[np.ndarray]:
     return np.array_split(np.arange(len(view.events)), min(count, len(view.events)))
 
 
-def trialwise_tables(view: View, model: Model, parameters: np.ndarray) -> Iterator[pd.DataFrame]:
-    """The scored trials with the model's values, in pieces."""
-    first = view.task.encoding.FIRST_OPTION
-    place = view.trials.iloc[:, : list(view.trials).index("trial") + 1]
-    if "onset" in view.trials:
-        place = place.assign(onset=view.trials["onset"])
-    for who in _pieces(view):
-        events = view.events.take(who)
-        keys = (
-            place.iloc[view.events.rows_of(who)]
-            .reset_index(drop=True)
-            .assign(**view.label, model=model.name)
-        )
-        values = pd.DataFrame(trialwise(model, events, parameters[who]))
-        yield pd.concat([keys, values.rename(columns={"p_first": f"p_{first}"})], axis=1)[
-            events.scored
-        ]
+class Replay:
+    """A fitted model on the subjects' own choices."""
+
+    def __init__(self, view: View, model: Model, parameters: np.ndarray) -> None:
+        self.view = view
+        self.model = model
+        self.parameters = parameters
+        self._p_first: list[np.ndarray] = []
+
+    def _values(self) -> Iterator[tuple[np.ndarray, dict[str, np.ndarray]]]:
+        self._p_first = []
+        for who in _pieces(self.view):
+            values = trialwise(self.model, self.view.events.take(who), self.parameters[who])
+            self._p_first.append(values["p_first"])
+            yield who, values
+
+    def p_first(self) -> np.ndarray:
+        """Each trial's chance of the first option. It is known already after `tables`."""
+        return np.concatenate(self._p_first or [own["p_first"] for _, own in self._values()])
+
+    def tables(self) -> Iterator[pd.DataFrame]:
+        """The scored trials with the model's values, in pieces."""
+        view = self.view
+        first = {"p_first": f"p_{view.task.encoding.FIRST_OPTION}"}
+        place = view.trials.iloc[:, : list(view.trials).index("trial") + 1]
+        if "onset" in view.trials:
+            place = place.assign(onset=view.trials["onset"])
+        for who, values in self._values():
+            rows = view.events.rows_of(who)
+            keys = place.iloc[rows].reset_index(drop=True)
+            keys = keys.assign(**view.label, model=self.model.name)
+            table = pd.concat([keys, pd.DataFrame(values).rename(columns=first)], axis=1)
+            yield table[view.events.scored[rows]]
 
 
 class Curves(NamedTuple):
     cohort: pd.DataFrame  # per condition and bin: observed, and simulated with its 95% range
-    subjects: pd.DataFrame  # per session, condition and bin: observed and fitted
     totals: pd.DataFrame  # per session and condition: simulated
 
 
@@ -57,7 +72,7 @@ class Predictor:
         code = conditions["condition"].cat.codes.to_numpy(int)
         self.counts_first = conditions["counts_first"].to_numpy(bool)
         self.used = view.events.scored & (code >= 0)
-        self.cell = np.maximum(code, 0) * BINS + conditions["bin"].to_numpy() - 1
+        self.cell = (np.maximum(code, 0) * BINS + conditions["bin"].to_numpy() - 1).astype(np.int32)
         self.n_cells = len(self.names) * BINS
         self.trials = self._tally(self.counts_first)
 
@@ -76,7 +91,12 @@ class Predictor:
         return [own[:size].reshape(len(who), self.n_cells) for own in sums]
 
     def _tally(self, first: np.ndarray) -> np.ndarray:
-        return self._tallies(np.arange(len(self.view.events)), [first])[0]
+        events = self.view.events
+        pieces = _pieces(self.view)
+        return np.vstack([self._tallies(who, [events.of(first, who)])[0] for who in pieces])
+
+    def _shares(self, first: np.ndarray) -> np.ndarray:
+        return np.asarray(self._tally(first) / np.where(self.trials, self.trials, np.nan))
 
     def _simulate(
         self, model: Model, parameters: np.ndarray, runs: int
@@ -119,13 +139,7 @@ class Predictor:
     def curves(self, model: Model, parameters: np.ndarray) -> Curves:
         runs = int(np.clip(_SUBJECTS_SIMULATED // len(parameters), _FEWEST_RUNS, _MOST_RUNS))
         mean, by_run = self._simulate(model, parameters, runs)
-        trials = np.where(self.trials, self.trials, np.nan)
-        observed = self._tally(self.view.events.first) / trials
-        p_first = [
-            trialwise(model, self.view.events.take(who), parameters[who])["p_first"]
-            for who in _pieces(self.view)
-        ]
-        fitted = self._tally(np.concatenate(p_first)) / trials
+        observed = self._shares(self.view.events.first)
         n = (self.trials > 0).sum(axis=0)
         cell = np.flatnonzero(n)
         simulated = by_run[:, cell] / n[cell]
@@ -146,5 +160,9 @@ class Predictor:
                 "sd": simulated.std(axis=0, ddof=1),
             }
         )
-        subjects = self._per_session(model, BINS, observed=observed, fitted=fitted)
-        return Curves(cohort, subjects, self._totals(model, mean))
+        return Curves(cohort, self._totals(model, mean))
+
+    def subject_curves(self, model: Model, p_first: np.ndarray) -> pd.DataFrame:
+        """Per session, condition and bin: observed, and fitted by these chances of each trial."""
+        observed = self._shares(self.view.events.first)
+        return self._per_session(model, BINS, observed=observed, fitted=self._shares(p_first))

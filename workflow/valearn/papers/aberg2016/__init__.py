@@ -10,5 +10,6 @@ PAPER = Paper(
     "selection",
     headlines,
     needs_null_pool=True,
+    predictions="subject_curves.tsv",
     refitted_models=("one_rate", "two_rate"),
 )

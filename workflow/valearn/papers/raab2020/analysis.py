@@ -37,7 +37,7 @@ def _accuracy_means(analysis: Analysis) -> Iterator[pd.DataFrame]:
     trials = analysis.trials
     require("accuracy_gw" in subjects, NO_TYPES)
     group = _age_groups(subjects).set_axis(subjects["subject"])
-    scored = trials.filter(["subject", "block"]).astype({"subject": object})
+    scored = trials.filter(["subject", "block"])
     scored = scored.assign(condition=trial_types(trials), accuracy=is_correct(trials))
 
     def by_group(table: pd.DataFrame, figure: str, by: list[str], value: str) -> pd.DataFrame:
@@ -46,11 +46,8 @@ def _accuracy_means(analysis: Analysis) -> Iterator[pd.DataFrame]:
         return described_means(means, len(subjects))
 
     def per_subject(*by: str) -> pd.DataFrame:
-        return (
-            scored.groupby(["subject", "condition", *by], observed=True)["accuracy"]
-            .mean()
-            .reset_index()
-        )
+        means = scored.groupby(["subject", "condition", *by], observed=True)["accuracy"].mean()
+        return means.reset_index().astype({"subject": str}).sort_values("subject", kind="stable")
 
     yield by_group(per_subject(), "accuracy", [], "accuracy")
     yield by_group(analysis.read("simulated_scores.tsv"), "accuracy", ["model"], "simulated")

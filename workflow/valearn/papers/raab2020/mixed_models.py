@@ -191,10 +191,12 @@ def _compare(
 
 
 def mixed_models(analysis: Analysis) -> None:
-    trials = analysis.trials[trial_types(analysis.trials).notna()]
+    is_typed = trial_types(analysis.trials).notna()
+    trials = analysis.trials if is_typed.all() else analysis.trials[is_typed]
+    subject = trials["subject"].astype("category")
     rows = pd.DataFrame(
         {
-            "subject": trials["subject"].astype(object),
+            "subject": subject.cat.reorder_categories(sorted(subject.cat.categories)),
             "valence": 2.0 * holds(trials["valence"], "avoid") - 1,
             "action": 2.0 * holds(trials["correct_action"], "nogo") - 1,
         }
@@ -206,7 +208,7 @@ def mixed_models(analysis: Analysis) -> None:
         _compare(
             analysis,
             "accuracy",
-            cells.reset_index(),
+            cells.reset_index().astype({"subject": str}),
             _binomial,
             "Binomial mixed model, Laplace approximation",
         )
@@ -219,7 +221,7 @@ def mixed_models(analysis: Analysis) -> None:
         _compare(
             analysis,
             "log_rt",
-            cells.reset_index(),
+            cells.reset_index().astype({"subject": str}),
             _gaussian,
             "Linear mixed model of log ms on Go responses, maximum likelihood",
         )

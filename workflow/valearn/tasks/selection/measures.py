@@ -21,7 +21,7 @@ def symbol_codes(trials: pd.DataFrame) -> tuple[np.ndarray, ...]:
     """Left, right and choice as positions in SYMBOLS."""
     symbols = pd.CategoricalDtype(list(SYMBOLS))
     return tuple(
-        trials[name].astype(symbols).cat.codes.to_numpy(int) for name in ("left", "right", "choice")
+        trials[name].astype(symbols).cat.codes.to_numpy() for name in ("left", "right", "choice")
     )
 
 
