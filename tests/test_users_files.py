@@ -136,6 +136,29 @@ def test_a_file_saved_during_a_run_is_kept(out):
     assert kept(out, "results/lab/report.html") == [b"saved from my browser"]
 
 
+SAVING_MODEL = """
+import sys
+from pathlib import Path
+from valearn import Model, Parameter, softmax
+
+side = Model(
+    "side", "gonogo", [Parameter("lean", -5, 5)], {{}},
+    lambda p, trial: softmax(p.lean, 0), lambda p, trial: None,
+)
+if "fit" in sys.argv:
+    Path("results/lab/parts/fits-0.tsv").write_text("saved meanwhile")
+    assert {succeeds}
+"""
+
+
+@pytest.mark.parametrize("succeeds", [True, False])
+def test_a_file_saved_where_a_running_step_will_write_is_kept(trials, tmp_path, succeeds):
+    plant(tmp_path, "side.py", SAVING_MODEL.format(succeeds=succeeds))
+    write_cohort(tmp_path, trials, model_files=["side.py"], models=["side"])
+    run(*COHORT, "--", "--until", "fit", cwd=tmp_path, ok=succeeds)
+    assert kept(tmp_path, "results/lab/parts/fits-0.tsv") == [b"saved meanwhile"]
+
+
 def test_export_replaces_only_its_own_zip(out):
     plant(out, "lab.crate.zip", "what I sent")
     run("export", "lab", cwd=out)

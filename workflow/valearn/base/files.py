@@ -38,11 +38,15 @@ def is_draft(path: Path) -> bool:
     return path.name == _draft_name(path.name.rsplit(".", 2)[0])
 
 
+def draft_of(path: Path) -> Path:
+    return path.with_name(_draft_name(f".{path.name}.{os.getpid()}-{threading.get_native_id()}"))
+
+
 @contextmanager
 def written_whole(path: Path) -> Iterator[Path]:
     """Give a hidden draft of a file or folder, which takes the real name only on success."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(_draft_name(f".{path.name}.{os.getpid()}-{threading.get_native_id()}"))
+    draft = draft_of(path)
     try:
         yield draft
         draft.replace(path)

@@ -7,13 +7,13 @@ import hashlib
 import os
 import shutil
 import time
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
 from valearn.base.errors import InputError
-from valearn.base.files import as_json, digest, is_draft, remove, sha256, written_whole
+from valearn.base.files import as_json, digest, draft_of, is_draft, remove, sha256, written_whole
 from valearn.provenance.console import tell
 from valearn.provenance.records import intact, read_records, record_label, state_folder
 
@@ -140,6 +140,25 @@ def discard_outdated(out: Path, cohort: str, steps: Collection[str] | None = Non
         if _holds(folder / label, checksum):
             (folder / label).unlink()
     _remove_empty_folders(folder.parent)
+
+
+@contextmanager
+def drafted(out: Path, cohort: str, labels: Sequence[str]) -> Iterator[list[Path]]:
+    """Give a step hidden places for its outputs, as a user may save a file at theirs meanwhile."""
+    paths = [out / label for label in labels]
+    folders = {path.parent: draft_of(path.with_name(cohort)) for path in paths}
+    drafts = [folders[path.parent] / path.name for path in paths]
+    try:
+        try:
+            yield drafts
+        finally:  # Snakemake deletes the outputs of a step that fails
+            keep_strangers(out, cohort, labels)
+        for draft, path in zip(drafts, paths, strict=True):
+            _remove_empty_folders(path)
+            draft.replace(path)
+    finally:
+        for folder in folders.values():
+            remove(folder)
 
 
 @contextmanager

@@ -23,17 +23,22 @@ from valearn.base.locations import cache_folder
 from valearn.base.progress import Progress
 from valearn.config.sources import Source, checked_checksums
 from valearn.provenance.console import ERROR, marked, tell
-from valearn.provenance.custody import sealed_log
+from valearn.provenance.custody import drafted, sealed_log
 from valearn.provenance.records import record_label, write_record
 from valearn.provenance.versions import packages_present
 from valearn.steps.job import Job
 
 
-def _checksums(paths: Sequence[Path]) -> dict[str, str]:
-    files = [
-        file for path in paths for file in (sorted(path.glob("[!.]*")) if path.is_dir() else [path])
-    ]
-    return {file.as_posix(): sha256(file) for file in files}
+def _checksums(labels: Sequence[str], paths: Sequence[Path]) -> dict[str, str]:
+    checksums: dict[str, str] = {}
+    for label, path in zip(labels, paths, strict=True):
+        if path.is_dir():
+            checksums |= {
+                f"{label}/{file.name}": sha256(file) for file in sorted(path.glob("[!.]*"))
+            }
+        else:
+            checksums[label] = sha256(path)
+    return checksums
 
 
 def _run(rule: str, threads: int) -> None:
@@ -44,25 +49,28 @@ def _run(rule: str, threads: int) -> None:
     Progress.say = staticmethod(lambda line: tell(f"{cohort}: {line}"))
     Progress.say(record["doing"])
     sources = {role: [Source(**s) for s in own] for role, own in given["sources"].items()}
-    job = Job(
-        record, sources, [*map(Path, given["inputs"])], [*map(Path, given["outputs"])], threads
-    )
-    # Taken first: a file that changes while the job runs must not pass for the one analysed.
-    read = _checksums(job.inputs) | ({} if rule == "download" else checked_checksums(sources))
-    step = import_module(f"valearn.steps.{rule}")
-    gc.freeze()  # statsmodels asks for a full collection at each correction for multiple tests
-    step.run(job)
-    written = _checksums(job.outputs) | (checked_checksums(sources) if rule == "download" else {})
-    record["environment"]["packages"] = packages_present()
-    record |= {
-        "inputs": read,
-        "outputs": written,
-        "notes": job.notes,
-        "started": datetime.fromtimestamp(began, UTC).isoformat(timespec="seconds"),
-        "seconds": round(time.time() - began, 2),
-        "peak_memory_mb": peak_memory_mb(),
-    }
-    write_record(Path(record_label(cohort, record["step"])), record)
+    inputs = [*map(Path, given["inputs"])]
+    labels = [*given["outputs"], record_label(cohort, record["step"])]
+    with drafted(Path(), cohort, labels) as (*outputs, own_record):
+        job = Job(record, sources, inputs, outputs, threads)
+        # Taken first: a file that changes while the job runs must not pass for the one analysed.
+        read = _checksums(given["inputs"], inputs)
+        read |= {} if rule == "download" else checked_checksums(sources)
+        step = import_module(f"valearn.steps.{rule}")
+        gc.freeze()  # statsmodels asks for a full collection at each correction for multiple tests
+        step.run(job)
+        written = _checksums(given["outputs"], outputs)
+        written |= checked_checksums(sources) if rule == "download" else {}
+        record["environment"]["packages"] = packages_present()
+        record |= {
+            "inputs": read,
+            "outputs": written,
+            "notes": job.notes,
+            "started": datetime.fromtimestamp(began, UTC).isoformat(timespec="seconds"),
+            "seconds": round(time.time() - began, 2),
+            "peak_memory_mb": peak_memory_mb(),
+        }
+        write_record(own_record, record)
 
 
 def peak_memory_mb() -> int:
