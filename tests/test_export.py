@@ -397,6 +397,21 @@ def written_crate(out):
     return zipfile.ZipFile(out / "direct.zip"), notes
 
 
+def test_a_manuscript_with_no_blanked_copy_is_withheld(marked, tmp_path):
+    """As valearn 0.2.0 left it."""
+    out = shutil.copytree(marked, tmp_path / "copy")
+
+    def without_copy(record):
+        record["outputs"] = {k: v for k, v in record["outputs"].items() if "for_export" not in k}
+
+    rewritten(out, {}, without_copy)
+    crate, notes = written_crate(out)
+    assert not [name for name in crate.namelist() if name.endswith((".pdf", ".docx", ".html"))]
+    shown = pd.read_csv(crate.open("results/lab/statistics.tsv"), sep="\t")
+    assert remainders(shown, "clinic") == {}
+    assert "The manuscript" in notes[-1]
+
+
 def test_outputs_and_columns_added_later_are_withheld(identifiers, tmp_path):
     out = shutil.copytree(identifiers, tmp_path / "copy")
     later = ["results/lab/later.tsv", "manuscript/lab.txt", "figures/lab/points.csv"]

@@ -108,8 +108,9 @@ class SharedResults:
             table = table[kept]
         if "numbered_contrast" in table:  # the other holds the visits' labels
             table = table.assign(contrast=table["numbered_contrast"])
-        cleaner = self._earlier or self._withheld
-        return cleaner.cleaned(name, table) if cleaner else table
+        if self._earlier:
+            return self._earlier.cleaned(name, table)
+        return self._withheld.cleaned(name, table, self._statistics) if self._withheld else table
 
     def _columns(self, name: str, table: pd.DataFrame) -> list[str]:
         entry = self.dictionary["tables"][name]

@@ -75,7 +75,7 @@ class Withheld:
         variable = statistics["variable"]
         is_effect = analysis.isin([key.analysis for key in _EFFECTS])
         by_level = variable.isin(self.columns(MEANS)) & level.notna()
-        found = (by_level | level.isin(self._labels(*self._own))) & (statistic != "n")
+        found = (by_level | level.isin(self._labels(*self._own))) & ~statistic.isin(["n", "count"])
         found |= (analysis == keys.GROUP_DIFFERENCE.analysis) & variable.isin(self._unscaled)
         found |= is_effect & term.isin(self._unscaled) & statistic.isin(_IN_SDS)
         found |= is_effect & term.isin(self.columns(CONTRASTS)) & statistic.isin(_ESTIMATES)
@@ -83,9 +83,9 @@ class Withheld:
             found |= term == INTERCEPT
         return set(statistics.loc[found, "id"])
 
-    def cleaned(self, name: str, table: pd.DataFrame) -> pd.DataFrame:
-        if name == "statistics.tsv":
-            return table[~table["id"].isin(self.numbers(table))]
+    def cleaned(self, name: str, table: pd.DataFrame, statistics: pd.DataFrame) -> pd.DataFrame:
+        if name in ("statistics.tsv", "claims.tsv") and "id" in table:
+            return table[~table["id"].isin(self.numbers(statistics))]
         if name == "curves.tsv" and self.columns(LINES):
             return table.iloc[:0]
         if name == "means.tsv" and "group" in table:
