@@ -97,8 +97,12 @@ def _block(lanes: Lanes) -> int:
 
 
 def output_rows(formulas: f.Formulas, lanes: Lanes) -> int:
-    """After its outputs, the kernel needs room for the staged values of a block of trials."""
-    return len(formulas.outputs) + _block(lanes) * sum(map(len, formulas.scoring.stages))
+    """After its outputs, the kernel needs room for its sums and a block's staged values."""
+    return (
+        len(formulas.outputs)
+        + len(formulas.scoring.sums)
+        + _block(lanes) * sum(map(len, formulas.scoring.stages))
+    )
 
 
 class _Likelihood(Learning):
@@ -117,10 +121,13 @@ class _Likelihood(Learning):
         self.block = _block(lanes)
         self.staged = {value: i for i, value in enumerate(chain(*self.scoring.stages))}
         self.stride = sum(map(len, self.scoring.stages))
-        self.buffer = self.at(self.outputs, len(formulas.outputs))
+        self.buffer = self.at(self.outputs, len(formulas.outputs) + len(self.scoring.sums))
         self.n_scored = self.b.alloca(INDEX)  # in this block
         self.slot = INDEX(0)
         self.sums = {name: self.variable(0) for name in (f.total(()), *self.scoring.sums)}
+        # Outside their own loop the sums rest in memory, and leave the registers to other stages.
+        rows = enumerate(self.scoring.sums, len(formulas.outputs))
+        self.resting = {name: self.at(self.outputs, row) for row, name in rows}
         # A running product of probabilities saves a logarithm per trial.
         self.product = self.variable(1)
         self.power = self.variable(0)
@@ -198,9 +205,13 @@ class _Likelihood(Learning):
         sums = list(self.scoring.sums.items())
         n_loops = math.ceil(len(sums) / _SUMS_PER_LOOP)
         for i in range(n_loops):
+            own = dict(sums[len(sums) * i // n_loops : len(sums) * (i + 1) // n_loops])
+            for name in own:
+                self.store(self.load(self.resting[name]), self.sums[name])
             with self.stage(3) as emit:
-                own = sums[len(sums) * i // n_loops : len(sums) * (i + 1) // n_loops]
-                self.assign({name: name + term for name, term in own}, emit)
+                self.assign({name: name + term for name, term in own.items()}, emit)
+            for name in own:
+                self.store(self.load(self.sums[name]), self.resting[name])
 
     def write(self) -> None:
         b = self.b
@@ -210,6 +221,8 @@ class _Likelihood(Learning):
             for column, key in enumerate(self.per_item):
                 place = self.at(self.scratch, item, column, len(self.per_item))
                 self.store(emit(self.formulas.start[key]), place)
+        for place in self.resting.values():
+            self.store(emit(0), place)
         size = INDEX(self.block)
         with self.repeat(b.udiv(b.add(self.n_trials, INDEX(self.block - 1)), size)) as block:
             first = b.mul(block, size)
@@ -221,7 +234,7 @@ class _Likelihood(Learning):
         log_likelihood = self.sums[f.total(())]
         self.accumulate(emit, log_likelihood, emit.log(self.load(self.product)))
         self.accumulate(emit, log_likelihood, emit.mul(self.load(self.power), emit(math.log(2))))
-        emit.known |= self.known
+        emit.known |= self.known | {name: self.load(at) for name, at in self.resting.items()}
         emit.known |= {f.total(by): emit(total) for by, total in self.scoring.totals.items()}
         for row, value in enumerate(self.formulas.outputs):
             self.store(emit(value), self.at(self.outputs, row))
