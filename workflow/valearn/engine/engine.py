@@ -92,6 +92,17 @@ class Engine:
             points[..., i] = parameter.to_search(parameters[..., i])
         return self.evaluate(model, points, bits=bits)[..., 0]
 
+    def rough_log_likelihood(self, model: Model, parameters: np.ndarray) -> np.ndarray:
+        """In single precision, if that is finite throughout and right at each subject's best."""
+        found = self.log_likelihood(model, parameters, bits=32)
+        best = parameters[np.arange(len(found)), found.argmax(axis=1), None]
+        error = self.log_likelihood(model, best)[:, 0] - found.max(axis=1)
+        doubtful = np.flatnonzero(~(np.abs(error) < newton.PRECISIONS_AGREE))
+        if len(doubtful):
+            again = Engine.on(self.events.take(doubtful), self.threads)
+            found[doubtful] = again.log_likelihood(model, parameters[doubtful])
+        return found
+
     def optimise(self, model: Model, search: Search) -> np.ndarray:
         """A row per subject, in the columns that `newton` names, on the search scale."""
         k = len(model.parameters)

@@ -15,12 +15,12 @@ Call = Callable[..., None]
 
 GRADIENT_TOLERANCE = 1e-7
 SAME_OPTIMUM = 1e-3  # in the objective
+PRECISIONS_AGREE = 0.01
 _FIRST_RADIUS = 1.5
 _MOST_STEPS = 500
 _MOST_ROUGH_STEPS = 60
 _ROUGH_GAIN = 1e-4  # the least that single precision can tell from none
 _WORTH_POLISHING = 0.1  # above the best objective
-_PRECISIONS_AGREE = 0.01
 
 # The rows of the lanes' state. From POINT on, they are the vectors that `stepping` names.
 VALUE, LIKELIHOOD, RADIUS, EXPECTED, STEEPEST, UNDAMPED, FINITE = range(7)
@@ -191,7 +191,7 @@ def search(
         n, started, finite = _descend(rough, own, n_items[s], starts, fewest, per_optimum, near)
         n = _keep_the_best(near, n)
         n, _, _ = _descend(exact, own, n_items[s], near[:n], n, 0, optima)
-        if not (finite and abs(optima[0, OBJECTIVE] - near[0, OBJECTIVE]) < _PRECISIONS_AGREE):
+        if not (finite and abs(optima[0, OBJECTIVE] - near[0, OBJECTIVE]) < PRECISIONS_AGREE):
             # Single precision cannot be trusted with this model and subject.
             n, started, _ = _descend(exact, own, n_items[s], starts, fewest, per_optimum, optima)
         optima[0, STARTS] = started
