@@ -182,6 +182,18 @@ def test_scores_are_in_the_parameters_own_unit(gonogo):
     assert scores.mean() == pytest.approx(0.25, abs=0.05)
 
 
+def test_a_pilot_leads_to_the_population_of_everyone(gonogo, monkeypatch):
+    plain_way = sampler_of(gonogo.trials, "go")
+    monkeypatch.setattr("valearn.estimation.hierarchy.sampler._PILOT", 15)
+    monkeypatch.setattr("valearn.estimation.hierarchy.storage._MOST_BYTES_IN_MEMORY", 0)
+    piloted = sampler_of(gonogo.trials, "go")
+    assert piloted.converged
+    assert len(piloted.fit.scores) == len(piloted.events) > 30
+    errors = np.sqrt(np.diag(np.linalg.inv(plain_way.fit.information)))
+    moved = (piloted.population.coefficients - plain_way.population.coefficients).ravel()
+    assert (abs(moved) < errors / 2).all()
+
+
 def test_a_population_that_did_not_settle_has_no_tests(gonogo):
     sampler = sampler_of(first_subjects(gonogo.trials, 8), "rw")
     sampler.settled = False

@@ -21,6 +21,10 @@ def _log_gamma_draws(rng: np.random.Generator, shape: float, size: int) -> Array
     return np.log(rng.gamma(shape + 1, size=size)) - rng.exponential(size=size) / shape
 
 
+def _largest_exponent(z: Array) -> int:
+    return 80 if z.dtype == np.float32 else 700
+
+
 class Family(ABC):
     name: str
     scale: str  # of a predictor's effect
@@ -48,7 +52,9 @@ class BetaFamily(Family):
     scale = "logit of the mean"
 
     def value(self, z: Array) -> Array:
-        return np.asarray(self.lower + (self.upper - self.lower) * special.expit(z))
+        # Several times faster than SciPy's expit.
+        share = 1 / (1 + np.exp(np.minimum(-z, _largest_exponent(z))))
+        return np.asarray(self.lower + (self.upper - self.lower) * share)
 
     def z(self, value: Array) -> Array:
         return np.asarray(
@@ -56,7 +62,9 @@ class BetaFamily(Family):
         )
 
     def statistics(self, z: Array) -> Pair:
-        log_share = np.minimum(z, 0) - np.log1p(np.exp(-np.abs(z)))
+        log_share = np.minimum(z, 0) - np.log1p(
+            np.exp(-np.minimum(np.abs(z), _largest_exponent(z)))
+        )
         return log_share, log_share - z
 
     def natural(self, location: Array, concentration: Array) -> Pair:

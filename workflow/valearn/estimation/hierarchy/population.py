@@ -26,8 +26,13 @@ class Draws(NamedTuple):
     base: Array
 
 
+def side_by_side(columns: Sequence[Array]) -> Array:
+    """Stacked along a last axis, but each kept in one stretch of memory, where NumPy is fast."""
+    return np.stack(columns, axis=-2).swapaxes(-1, -2)
+
+
 def statistics_of(families: Sequence[Family], z: Array) -> Array:
-    return np.stack([s for i, f in enumerate(families) for s in f.statistics(z[..., i])], axis=-1)
+    return side_by_side([s for i, f in enumerate(families) for s in f.statistics(z[..., i])])
 
 
 def normalised(log_weights: Array) -> tuple[Array, Array]:
@@ -56,7 +61,8 @@ class Population:
     def log_density(self, statistics: Array) -> Array:
         """For a population with no predictors."""
         terms = self.terms(np.ones((1, 1)))[0]
-        return np.asarray(statistics @ terms[:, :2].ravel() + terms[:, 2].sum())
+        natural = terms[:, :2].ravel().astype(statistics.dtype)
+        return np.asarray(statistics @ natural + terms[:, 2].sum(), float)
 
     def draw(self, rng: np.random.Generator, size: int, natural: Array) -> Array:
         return np.column_stack(

@@ -28,17 +28,18 @@ class _OnDisk:
         with self._lock:
             self._file.seek(start * self._row_bytes)
             self._file.readinto(values.data)
-        return values
+        return values.swapaxes(1, -1)
 
     def __setitem__(self, rows: slice, values: np.ndarray) -> None:
         with self._lock:
             self._file.seek(rows.start * self._row_bytes)
-            self._file.write(np.ascontiguousarray(values, self.dtype).data)
+            self._file.write(np.ascontiguousarray(values.swapaxes(1, -1), self.dtype).data)
 
 
 def room_for(shape: tuple[int, ...], kind: type) -> Any:
-    """Like `np.empty`, but to be indexed only by a slice of rows."""
+    """Like `np.empty`, but to be indexed only by a slice of rows. The second axis runs fastest."""
     dtype = np.dtype(kind)
+    stored = (shape[0], *shape[2:], shape[1])
     if math.prod(shape) * dtype.itemsize <= _MOST_BYTES_IN_MEMORY:
-        return np.empty(shape, dtype)
-    return _OnDisk(shape, dtype)
+        return np.empty(stored, dtype).swapaxes(1, -1)
+    return _OnDisk(stored, dtype)
