@@ -67,13 +67,13 @@ def installer(command, **options):
     words = list(map(str, command))
     print(*words)
     if "cli.setup.install_conda" in words:
-        Path(words[-2]).mkdir()
+        Path(words[-2], "conda-meta").mkdir(parents=True)
     if "create" in words:
         made = Path(words[words.index("--prefix") + 1], "conda-meta")
         made.mkdir(parents=True)
         for pin in Path(words[-1]).read_text().split():
             (made / (pin.split("::")[-1].replace("=", "-") + ".json")).touch()
-    return subprocess.CompletedProcess(command, 0, '{"rc": {"remote_max_retries": 9}}', "")
+    return subprocess.CompletedProcess(command, 0, '[{"remote_max_retries": 9}]', "")
 
 subprocess.run = installer
 os.environ.update(VALEARN_TOOLS=sys.argv[1], PATH="", CONDA_EXE="")
