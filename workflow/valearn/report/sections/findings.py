@@ -185,7 +185,8 @@ def _against_rivals(doc: Document, finding: Finding) -> str:
 
 def _against_likings(doc: Document, finding: Finding) -> str:
     key = keys.LIKINGS(term=finding.name)
-    if not known(doc, key["p"]):
+    # Those learners do not perseverate, so passing them says nothing once a rival has undone it.
+    if not known(doc, key["p"]) or finding.lost_to:
         return ""
     stood_out = doc.is_significant(key["p"])
     sentence = (
