@@ -1,8 +1,6 @@
 """From the engine's optima to rows of fits.tsv, with their diagnostics."""
 
 import math
-from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -55,19 +53,20 @@ def _named(model: Model, marked: np.ndarray) -> np.ndarray:
     return names
 
 
-def _task_extras(
-    task: Task, engine: Engine, model: Model, values: Mapping[str, np.ndarray]
-) -> dict[str, Any]:
-    aliases = task.models.ALSO_REPORTED_AS
-    extras = {alias: values[name] for name in values for alias in aliases.get(name, ())}
+def _at_check_point(task: Task, engine: Engine, model: Model) -> dict[str, np.ndarray]:
     point = task.models.CHECK_POINT
-    if point and all(p.lower <= point.get(p.name, math.nan) <= p.upper for p in model.parameters):
-        points = np.tile([point[name] for name in model.names], (len(engine.events), 1, 1))
-        extras["nll_at_fixed"] = -engine.log_likelihood(model, points)[:, 0]
-    return extras
+    if not point or not all(
+        p.lower <= point.get(p.name, math.nan) <= p.upper for p in model.parameters
+    ):
+        return {}
+    points = np.tile([point[name] for name in model.names], (len(engine.events), 1, 1))
+    return {"nll_at_fixed": -engine.log_likelihood(model, points)[:, 0]}
 
 
-def describe_optima(task: Task, engine: Engine, model: Model, optima: np.ndarray) -> pd.DataFrame:
+def describe_optima(
+    task: Task, engine: Engine, model: Model, optima: np.ndarray, for_users: bool = False
+) -> pd.DataFrame:
+    """Only users need the likelihood at a fixed point, which takes a kernel of its own."""
     n = engine.n_scored
     k = len(model.parameters)
     point = optima[:, newton.PARAMETERS :]
@@ -106,7 +105,11 @@ def describe_optima(task: Task, engine: Engine, model: Model, optima: np.ndarray
     }
     for name in values.keys() & {*columns, *_KEYS}:
         raise InputError(f"Model '{model.name}': '{name}' names a column of fits.tsv. Rename it.")
-    return pd.DataFrame(columns | _task_extras(task, engine, model, values) | values)
+    aliases = task.models.ALSO_REPORTED_AS
+    columns |= {alias: values[name] for name in values for alias in aliases.get(name, ())}
+    if for_users:
+        columns |= _at_check_point(task, engine, model)
+    return pd.DataFrame(columns | values)
 
 
 def fit_events(view: View, engine: Engine, model: Model) -> pd.DataFrame:

@@ -36,7 +36,11 @@ def _designs(view: View, threads: int) -> list[_Design]:
 
 
 def fit_view(
-    study: Study, view: View, models: Sequence[Model], optimiser: Optimiser = find_optima
+    study: Study,
+    view: View,
+    models: Sequence[Model],
+    optimiser: Optimiser = find_optima,
+    for_users: bool = False,
 ) -> pd.DataFrame:
     """A session's own trials decide which parameters it is fitted with; the rest are missing."""
     tables = []
@@ -51,7 +55,7 @@ def fit_view(
             model = uninformed.informed_part(declared, view.events.layout, seen)
             report = progress.part(cost * len(who) / len(view.events))
             optima = optimiser(view, engine.reporting(report), model)
-            part = describe_optima(view.task, engine, model, optima).set_axis(who)
+            part = describe_optima(view.task, engine, model, optima, for_users).set_axis(who)
             part[uninformed.COLUMN] = uninformed.reason(model, view.events.layout, seen)
             columns = [*part.columns.drop(model.names), *declared.names]
             parts.append(part.reindex(columns=columns))
@@ -62,7 +66,7 @@ def fit_view(
 
 def fit_study(study: Study, optimiser: Optimiser = find_optima) -> pd.DataFrame:
     tables = [
-        fit_view(study, view, study.catalogue.compared(view.variant), optimiser)
+        fit_view(study, view, study.catalogue.compared(view.variant), optimiser, for_users=True)
         for view in study.views()
     ]
     return stacked(tables, ["subject"])

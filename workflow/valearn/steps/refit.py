@@ -13,6 +13,7 @@ from valearn.validation.refit_choices import distinct_refits, recipe, with_varie
 
 _DIAGNOSTICS = [
     "neg_log_posterior",
+    "neg_log_likelihood",
     "pseudo_r2",
     "max_gradient",
     "starts",
@@ -28,7 +29,7 @@ class _KnownFits:
     def __init__(self, study: Study, fits: pd.DataFrame) -> None:
         self.recipes = []
         self.tables = []
-        fits = fits.drop(columns=_DIAGNOSTICS)
+        fits = fits.drop(columns=[*_DIAGNOSTICS, "nll_at_fixed"], errors="ignore")
         for view in study.views():
             of_variant = view.sessions.merge(fits[fits[study.task.variant] == view.variant])
             for name, own in of_variant.groupby("model"):
