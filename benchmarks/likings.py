@@ -9,7 +9,7 @@ import valearn
 from benchmarks.cohorts import study_of
 from benchmarks.rivals import learners_like
 from benchmarks.two_rates import PERSEVERATE
-from valearn.estimation.fits import fit_view
+from valearn.estimation.fits import fits_by_model
 from valearn.papers.aberg2016 import likings
 from valearn.papers.aberg2016.calibration import Pools
 from valearn.stats.designs import INTERCEPT
@@ -50,7 +50,7 @@ def significant(
     grouped = pd.DataFrame({INTERCEPT: 1.0, "group": is_approach - is_approach.mean()})
     for model in ("two_rate", *rivals):
         two, one = (
-            fit_view(study, study.views()[-1], [study.catalogue.get(name, "test")])
+            next(fits_by_model(study, study.views()[-1], [study.catalogue.get(name, "test")]))
             for name in (model, model.replace("two_rate", "one_rate"))
         )
         tests = {"two rates": (likings.two_rates_null, one["aic"] - two["aic"], everyone)}

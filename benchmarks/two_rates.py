@@ -14,7 +14,7 @@ from benchmarks.null_rates import RESAMPLES
 from benchmarks.rivals import learners_like
 from valearn.base.tables import main_visits
 from valearn.config.cohort import checked_settings
-from valearn.estimation.fits import fit_view
+from valearn.estimation.fits import fits_by_model
 from valearn.estimation.model_selection import by_subject
 from valearn.estimation.outcomes import Fitted
 from valearn.papers.aberg2016 import findings
@@ -43,7 +43,8 @@ def training_pool(trials: pd.DataFrame, source: pd.DataFrame, seed: int, size: i
     names = sorted({*_SETTINGS["models"], *_SETTINGS["robustness"]["rivals"]})
     study = study_of("selection", learners_like(trials, source, seed, size), models=names)
     view = study.views()[0]
-    fits = fit_view(study, view, study.catalogue.compared(view.variant))
+    fits = pd.concat(fits_by_model(study, view, study.catalogue.compared(view.variant)))
+    fits = fits.reset_index(drop=True)
     return fits[["subject", "phase", "model", "aic", "unidentified", *findings.RATES]]
 
 

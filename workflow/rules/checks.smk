@@ -67,7 +67,7 @@ rule refit:
     priority: 7
     conda:
         "../../envs/fit.yaml"
-    threads: SOME_CORES
+    threads: ALL_CORES
     params:
         settings=settings(*FITTING, "robustness", "hypotheses"),
         code=code_of("refit"),

@@ -29,7 +29,7 @@ os.environ.setdefault("MALLOC_TRIM_THRESHOLD_", str(128 * 2**20))
 if not workflow.deployment_settings.conda_prefix:
     workflow.deployment_settings.conda_prefix = tools_folder() / "envs"
 
-# Steps that run side by side share the cores; those that run alone take them all.
+# Steps that run side by side share the cores; those that are mostly fits take them all.
 ALL_CORES = workflow.resource_settings.cores or 8
 SOME_CORES = max(1, ALL_CORES // 3)
 # Snakemake reads each input once per output. More go by their folder, and the records name them.

@@ -1,6 +1,6 @@
 """Fit a study's models to all its sessions."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -35,19 +35,18 @@ def _designs(view: View, threads: int) -> list[_Design]:
     return designs
 
 
-def fit_view(
+def fits_by_model(
     study: Study,
     view: View,
     models: Sequence[Model],
     optimiser: Optimiser = find_optima,
     for_users: bool = False,
-) -> pd.DataFrame:
+) -> Iterator[pd.DataFrame]:
     """A session's own trials decide which parameters it is fitted with; the rest are missing."""
-    tables = []
     # A fit's cost grows about as the square of its parameters.
     costs = [(len(model.parameters) + 1) ** 2 for model in models]
     progress = Progress(f"fitting ({view.variant})", sum(costs))
-    designs = _designs(view, study.threads)
+    designs = _designs(view, study.threads) if models else []
     for listed, cost in zip(models, costs, strict=True):
         declared = study.catalogue.declared(listed.name, view.variant)
         parts = []
@@ -60,13 +59,12 @@ def fit_view(
             columns = [*part.columns.drop(model.names), *declared.names]
             parts.append(part.reindex(columns=columns))
         keys = view.sessions.assign(**view.label, model=declared.name)
-        tables.append(pd.concat([keys, pd.concat(parts).sort_index()], axis=1))
-    return pd.concat(tables, ignore_index=True)
+        yield pd.concat([keys, pd.concat(parts).sort_index()], axis=1)
 
 
 def fit_study(study: Study, optimiser: Optimiser = find_optima) -> pd.DataFrame:
-    tables = [
-        fit_view(study, view, study.catalogue.compared(view.variant), optimiser, for_users=True)
-        for view in study.views()
-    ]
+    tables: list[pd.DataFrame] = []
+    for view in study.views():
+        models = study.catalogue.compared(view.variant)
+        tables += fits_by_model(study, view, models, optimiser, for_users=True)
     return stacked(tables, ["subject"])

@@ -4,7 +4,7 @@ from dataclasses import replace
 import pandas as pd
 
 from valearn.base.tables import main_visits, stacked
-from valearn.estimation.fits import fit_view
+from valearn.estimation.fits import fits_by_model
 from valearn.estimation.study import Study, View
 from valearn.spec.model import Model
 from valearn.steps.job import Job
@@ -36,12 +36,13 @@ class _KnownFits:
                 self.recipes.append(recipe(study.catalogue, str(name), view.variant))
                 self.tables.append(own)
 
-    def of(self, study: Study, view: View, model: Model) -> pd.DataFrame:
-        wanted = recipe(study.catalogue, model.name, view.variant)
-        if wanted not in self.recipes:
-            self.recipes.append(wanted)
-            self.tables.append(fit_view(study, view, [model]).drop(columns=_DIAGNOSTICS))
-        return self.tables[self.recipes.index(wanted)]
+    def of(self, study: Study, view: View, models: list[Model]) -> list[pd.DataFrame]:
+        wanted = [recipe(study.catalogue, model.name, view.variant) for model in models]
+        new = [i for i, each in enumerate(wanted) if each not in self.recipes]
+        self.recipes += [wanted[i] for i in new]
+        tables = fits_by_model(study, view, [models[i] for i in new])
+        self.tables += [table.drop(columns=_DIAGNOSTICS) for table in tables]
+        return [self.tables[self.recipes.index(each)] for each in wanted]
 
 
 def _under_other_choices(
@@ -52,9 +53,11 @@ def _under_other_choices(
     for refit in distinct_refits(study.catalogue):
         changed = replace(study, settings=with_varied_models(refit.settings, refit.main))
         for view in changed.views(analysed_only=True):
-            for model in changed.catalogue.compared(view.variant):
-                if refit.main or not only or model.name in only:
-                    yield known.of(changed, view, model).assign(refit=refit.name)
+            models = changed.catalogue.compared(view.variant)
+            if only and not refit.main:
+                models = [model for model in models if model.name in only]
+            for table in known.of(changed, view, models):
+                yield table.assign(refit=refit.name)
 
 
 def _by_halves(study: Study, comparison: pd.DataFrame) -> Iterator[pd.DataFrame]:
@@ -63,8 +66,8 @@ def _by_halves(study: Study, comparison: pd.DataFrame) -> Iterator[pd.DataFrame]
         models = [model for _, model in study.catalogue.analysed(comparison, view.variant)]
         for half in (0, 1) if models else ():
             events = view.events.scoring(view.events.scored_rank() % 2 == half)
-            fits = fit_view(study, replace(view, events=events), models)
-            yield fits.drop(columns=_DIAGNOSTICS).assign(half=half + 1)
+            for fits in fits_by_model(study, replace(view, events=events), models):
+                yield fits.drop(columns=_DIAGNOSTICS).assign(half=half + 1)
 
 
 def run(job: Job) -> None:
