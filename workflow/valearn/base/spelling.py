@@ -47,8 +47,14 @@ def _floats(values: np.ndarray, missing: str, end: str) -> list[np.ndarray]:
     others, distinct = pd.factorize(values[~is_short])
     codes[~is_short] = np.where(others < 0, -1, others + len(words))
     words += [*map(repr, distinct.tolist()), missing]
+    letters = np.array(words, "S")[:, None].view(np.uint8)
+    letters[letters == 0] = _PAD[0]
     first_words, last_words = _decimals(end)
-    return [_padded(words).take(codes), first_words.take(first), last_words.take(last)]
+    return [
+        letters.view(f"V{letters.shape[1]}").take(codes),
+        first_words.take(first),
+        last_words.take(last),
+    ]
 
 
 def _cells(column: pd.Series, missing: str, end: str) -> list[np.ndarray] | None:

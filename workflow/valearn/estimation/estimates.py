@@ -1,6 +1,7 @@
 """From the engine's optima to rows of fits.tsv, with their diagnostics."""
 
 import math
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -47,10 +48,10 @@ def _too_flat(engine: Engine, model: Model, point: np.ndarray, held: np.ndarray)
 
 def _named(model: Model, marked: np.ndarray) -> np.ndarray:
     """Each row's marked parameters, or None."""
-    names = np.full(len(marked), None, object)
-    for row in np.flatnonzero(marked.any(axis=1)):
-        names[row] = " ".join(name for name, at in zip(model.names, marked[row], strict=True) if at)
-    return names
+    codes = marked @ 2.0 ** np.arange(marked.shape[1])
+    _, examples, pattern = np.unique(codes, return_index=True, return_inverse=True)
+    names = [" ".join(compress(model.names, row)) or None for row in marked[examples]]
+    return np.array(names, object)[pattern]
 
 
 def _at_check_point(task: Task, engine: Engine, model: Model) -> dict[str, np.ndarray]:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -105,7 +106,7 @@ class Parameter:
         limited = np.clip(x, -1e4, 1e4)
         return np.arcsinh(limited) if self._scale == "asinh" else limited
 
-    @property
+    @cached_property
     def search_box(self) -> tuple[float, float]:
         return float(self.to_search(self.lower)), float(self.to_search(self.upper))
 
