@@ -188,7 +188,7 @@ def test_a_pilot_leads_to_the_population_of_everyone(gonogo, monkeypatch):
     monkeypatch.setattr("valearn.estimation.hierarchy.storage._MOST_BYTES_IN_MEMORY", 0)
     piloted = sampler_of(gonogo.trials, "go")
     assert piloted.converged
-    assert len(piloted.fit.scores) == len(piloted.events) > 30
+    assert len(piloted.fit.scores) == len(piloted.engine) > 30
     errors = np.sqrt(np.diag(np.linalg.inv(plain_way.fit.information)))
     moved = (piloted.population.coefficients - plain_way.population.coefficients).ravel()
     assert (abs(moved) < errors / 2).all()

@@ -14,7 +14,7 @@ from valearn.engine.lanes import Lanes
 from valearn.engine.machine import register_bits
 from valearn.engine.newton_code import loop
 from valearn.engine.stepping import compile_step, state_rows
-from valearn.spec.events import Events
+from valearn.spec.events import Events, offsets_of, stretches
 from valearn.spec.model import Model
 from valearn.spec.starts import Search
 
@@ -40,7 +40,7 @@ def _machine(
 
 @dataclass(frozen=True)
 class Engine:
-    """Results do not depend on `threads`, nor on who else is in `events`."""
+    """Results do not depend on `threads`, nor on who else is among the subjects."""
 
     events: Events
     packed: Packed
@@ -52,12 +52,22 @@ class Engine:
     def on(cls, events: Events, threads: int = 1) -> "Engine":
         return cls(events, pack(events), events.n_scored, threads)
 
+    def take(self, subjects: np.ndarray) -> "Engine":
+        """On these subjects alone, whose trials need no new packing."""
+        trials, offsets, n_items = self.packed
+        own = stretches(trials, offsets, subjects)
+        packed = Packed(own, offsets_of(np.diff(offsets)[subjects]), n_items[subjects])
+        return Engine(self.events.take(subjects), packed, self.n_scored[subjects], self.threads)
+
+    def __len__(self) -> int:
+        return len(self.n_scored)
+
     def reporting(self, report: Callable[[float], None]) -> "Engine":
         return replace(self, report=report)
 
     def _in_chunks(self, work: Callable[[slice, Packed], None]) -> None:
         trials, offsets, n_items = self.packed
-        size = min(_CHUNK, -(-len(self.events) // self.threads))
+        size = min(_CHUNK, -(-len(self) // self.threads))
 
         def run(first: int) -> None:
             part = slice(first, first + size)
@@ -65,7 +75,7 @@ class Engine:
             self.report(len(n_items[part]) / len(n_items))
 
         with ThreadPoolExecutor(self.threads) as pool:
-            list((pool.map if self.threads > 1 else map)(run, range(0, len(self.events), size)))
+            list((pool.map if self.threads > 1 else map)(run, range(0, len(self), size)))
 
     def evaluate(
         self, model: Model, points: np.ndarray, order: int = 0, bits: int = 64
@@ -74,7 +84,7 @@ class Engine:
         lanes = _lanes(bits)
         kernel = compile_kernel(model, self.events.layout, order, lanes)
         points = np.ascontiguousarray(points, dtype=float)
-        if points.shape[::2] != (len(self.events), len(model.parameters)):
+        if points.shape[::2] != (len(self), len(model.parameters)):
             raise ValueError(f"Points of shape {points.shape} do not fit the model and subjects.")
         results = np.empty((*points.shape[:2], kernel.n_outputs))
         run = loop("evaluate" if lanes.exact else "evaluate_roughly")
@@ -99,8 +109,7 @@ class Engine:
         error = self.log_likelihood(model, best)[:, 0] - found.max(axis=1)
         doubtful = np.flatnonzero(~(np.abs(error) < newton.PRECISIONS_AGREE))
         if len(doubtful):
-            again = Engine.on(self.events.take(doubtful), self.threads)
-            found[doubtful] = again.log_likelihood(model, parameters[doubtful])
+            found[doubtful] = self.take(doubtful).log_likelihood(model, parameters[doubtful])
         return found
 
     def optimise(self, model: Model, search: Search) -> np.ndarray:
@@ -108,7 +117,7 @@ class Engine:
         k = len(model.parameters)
         starts = np.ones((len(search.starts), newton.PARAMETERS + k))
         starts[:, newton.PARAMETERS :] = search.starts
-        results = np.zeros((len(self.events), starts.shape[1]))
+        results = np.zeros((len(self), starts.shape[1]))
         compiled = [
             (compile_kernel(model, self.events.layout, 2, lanes), compile_step(k, lanes), lanes)
             for lanes in (_lanes(32), _lanes(64))

@@ -60,7 +60,7 @@ def _at_check_point(task: Task, engine: Engine, model: Model) -> dict[str, np.nd
         p.lower <= point.get(p.name, math.nan) <= p.upper for p in model.parameters
     ):
         return {}
-    points = np.tile([point[name] for name in model.names], (len(engine.events), 1, 1))
+    points = np.tile([point[name] for name in model.names], (len(engine), 1, 1))
     return {"nll_at_fixed": -engine.log_likelihood(model, points)[:, 0]}
 
 

@@ -50,11 +50,7 @@ class FitMemory:
         known = self._recall(stem)
         new = np.array([i for i, key in enumerate(keys) if key not in known], int)
         if len(new):
-            some = (
-                engine
-                if len(new) == len(keys)
-                else Engine.on(engine.events.take(new), engine.threads)
-            )
+            some = engine if len(new) == len(keys) else engine.take(new)
             known |= dict(zip([keys[i] for i in new], find_optima(view, some, model), strict=True))
         optima = np.reshape(
             [known[key] for key in keys], (len(keys), newton.PARAMETERS + len(model.names))

@@ -39,11 +39,7 @@ class Events:
         return np.repeat(shift, lengths) + np.arange(lengths.sum())
 
     def of(self, per_trial: np.ndarray, subjects: np.ndarray) -> np.ndarray:
-        """These subjects' rows of an array. Copying whole stretches is quicker than indexing."""
-        if len(subjects) and (np.diff(subjects) == 1).all():
-            return per_trial[self.offsets[subjects[0]] : self.offsets[subjects[-1] + 1]].copy()
-        stretches = zip(self.offsets[subjects], self.offsets[1:][subjects], strict=True)
-        return np.concatenate([per_trial[:0], *(per_trial[start:end] for start, end in stretches)])
+        return stretches(per_trial, self.offsets, subjects)
 
     def take(self, subjects: np.ndarray) -> "Events":
         """These subjects, in this order; repeats are allowed."""
@@ -59,6 +55,12 @@ class Events:
         """For each trial, how many of its subject's scored trials came before it."""
         before = np.concatenate([[0], np.cumsum(self.scored)])
         return before[:-1] - before[self.offsets[:-1]][self.owner]
+
+
+def stretches(rows: np.ndarray, offsets: np.ndarray, subjects: np.ndarray) -> np.ndarray:
+    """These subjects' rows of an array. Copying whole stretches is quicker than indexing."""
+    ends = zip(offsets[subjects].tolist(), offsets[1:][subjects].tolist(), strict=True)
+    return np.concatenate([rows[:0], *(rows[start:end] for start, end in ends)])
 
 
 def offsets_of(lengths: np.ndarray) -> np.ndarray:

@@ -46,7 +46,7 @@ class Sampler:
         threads: int = 1,
     ) -> None:
         """`estimates` are the subjects' own fits; `names` seed their draws."""
-        self.events = events
+        self.engine = Engine.on(events)
         self.model = model
         self.tickets = np.array([stable_hash(seed, name) % 2**62 for name in names])
         self.seed = seed
@@ -75,8 +75,8 @@ class Sampler:
     def values(self, z: Array) -> Array:
         return side_by_side([family.value(z[..., i]) for i, family in enumerate(self.families)])
 
-    def _log_likelihood(self, events: Events, who: Array, z: Array) -> Array:
-        found = Engine.on(events.take(who)).rough_log_likelihood(self.model, self.values(z))
+    def _log_likelihood(self, engine: Engine, who: Array, z: Array) -> Array:
+        found = engine.take(who).rough_log_likelihood(self.model, self.values(z))
         return np.nan_to_num(found, nan=-1e30)
 
     def _stock(self, who: Array, size: int, purpose: object) -> Stock:
@@ -85,7 +85,7 @@ class Sampler:
 
     def _draw(self, who: Array, size: int, stock: Stock) -> Draws:
         z, statistics, log_density = self.proposals.draw(who, self.population, stock, size)
-        return Draws(z, statistics, self._log_likelihood(self.events, who, z) - log_density)
+        return Draws(z, statistics, self._log_likelihood(self.engine, who, z) - log_density)
 
     def _log_weights(self, draws: Draws) -> Array:
         return np.asarray(draws.base + self.population.log_density(draws.statistics))
@@ -154,7 +154,7 @@ class Sampler:
 
     def learn(self) -> "Sampler":
         """In a large cohort, a sample finds the way, and then everyone decides."""
-        everyone = np.arange(len(self.events))
+        everyone = np.arange(len(self.engine))
         if len(everyone) < 2 * _PILOT:
             self._settle(everyone, _ROUNDS)
             return self
@@ -166,7 +166,7 @@ class Sampler:
         return self
 
     def _summarise(
-        self, piece: slice, among: Array, size: int, stock: Stock, later: Events | None
+        self, piece: slice, among: Array, size: int, stock: Stock, later: Engine | None
     ) -> dict[str, Array]:
         who = among[piece]
         draws = self._draw(who, size, stock)
@@ -198,12 +198,13 @@ class Sampler:
 
         `later` scores other trials, whose posterior predictive log likelihood is `held_out`.
         """
-        who = np.arange(len(self.events))
+        who = np.arange(len(self.engine))
+        on_later = Engine.on(later) if later else None
         done = []
         for attempt in range(_RETRIES + 1):
             size = self.size * 2 ** (attempt + 1)
             stock = self._stock(who, size, f"final {attempt}")
-            summarise = partial(self._summarise, among=who, size=size, stock=stock, later=later)
+            summarise = partial(self._summarise, among=who, size=size, stock=stock, later=on_later)
             parts = self._in_pieces(len(who), size, summarise)
             columns = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
             table = pd.DataFrame(columns, who)
