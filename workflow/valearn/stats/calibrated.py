@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy import special
@@ -34,8 +35,9 @@ class NullDistribution:
         larger = len(self.statistics) - np.searchsorted(self.statistics, statistics)
         return np.asarray((1 + larger) / (1 + len(self.statistics)))
 
-    def p(self, t: float) -> float:
-        return float(self._p(t * t if self.two_sided else t))
+    def p(self, t: Any) -> Any:
+        """Of one t, or of an array."""
+        return self._p(t * t if self.two_sided else t)[()]
 
     def share_rejected(self, other: "NullDistribution") -> float:
         return float((self._p(other.statistics) < SIGNIFICANT).mean())

@@ -34,7 +34,7 @@ class Regression(NamedTuple):
     design: pd.DataFrame
     term: str
     errors: str = CALIBRATED
-    against_nulls: Callable[[float], float] | None = None
+    against_nulls: Callable[[Any], Any] | None = None
     power: Callable[[], float] | None = None
 
 

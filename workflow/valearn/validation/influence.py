@@ -13,6 +13,7 @@ from valearn.stats.resampling import statistics_of
 from valearn.validation.findings import CALIBRATED, Contest, Regression
 
 _MOST_RETESTED = 200
+_MOST_ROWS_RETESTED = 200_000  # the larger the cohort, the less that one subject can move
 
 
 def _median_without_each(values: np.ndarray) -> np.ndarray:
@@ -39,7 +40,8 @@ def _permutation_p(test: Regression, classical_t: pd.Series, seed: int) -> np.nd
     whole = term_regression(y, test.design, test.term)
     (statistics,) = statistics_of([[whole]], len(test.design), seed)[0]
     observed = pd.Series(statistics[0], test.design.index)
-    for subject in (classical_t - classical_t.median()).abs().nlargest(_MOST_RETESTED).index:
+    retested = min(_MOST_RETESTED, _MOST_ROWS_RETESTED // len(test.design))
+    for subject in (classical_t - classical_t.median()).abs().nlargest(retested).index:
         observed[subject] = 0  # if the rest allow no test, the finding is lost
         with suppress(NotPossible):
             observed[subject] = term_regression(y, test.design.drop(subject), test.term).observed[0]
@@ -55,5 +57,5 @@ def without_each(test: Regression | Contest, seed: int) -> pd.DataFrame:
     classical = 2 * special.stdtr(table["df"], -table["t"].abs())
     p = _permutation_p(test, table["t"], seed) if test.errors == CALIBRATED else classical
     if test.against_nulls:
-        p = np.maximum(p, table["t"].map(test.against_nulls))
+        p = np.maximum(p, test.against_nulls(table["t"].to_numpy()))
     return table[["estimate"]].assign(p=p, p_paper=classical)

@@ -1,7 +1,9 @@
 """The test-phase findings, against one-rate learners who have their own likings for symbols."""
 
 from collections.abc import Callable
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from valearn.base.seeds import generator
@@ -45,10 +47,10 @@ def two_rates_null(
 
 def calibrated_p(
     null: Null, n: int, pool: pd.DataFrame, seed: int, model: str = STANDARD_MODEL
-) -> Callable[[float], float]:
+) -> Callable[[Any], Any]:
     """From t to p. No one null is always the hardest, so a finding must survive all."""
     nulls = [null(n, pool, seed, learners, model) for learners in NULLS]
-    return lambda t: max(each.p(t) for each in nulls)
+    return lambda t: np.max([each.p(t) for each in nulls], axis=0)
 
 
 def power(null: Null, n: int, pool: pd.DataFrame, seed: int) -> float:
