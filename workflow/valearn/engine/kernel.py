@@ -36,7 +36,8 @@ class Packed(NamedTuple):
 def pack(events: Events) -> Packed:
     """Rows of (case, sign of the choice, times scored, items...) for the kernel.
 
-    Nothing is learnt between trials that give no feedback, so their repeats are pooled.
+    Nothing is learnt between trials that give no feedback, so their repeats are pooled. Where
+    a trial shows one item, a last column lists the subject's rows item by item.
     """
     case = events.case
     owner = events.owner
@@ -56,7 +57,13 @@ def pack(events: Events) -> Packed:
         rows[silent[earliest], _COUNT] = repeats
     n_items = np.maximum.reduceat(events.items, events.offsets[:-1]).max(axis=1) + 1
     lengths = np.bincount(owner[keep], minlength=len(events))
-    return Packed(rows[keep], offsets_of(lengths), n_items.astype(np.int64))
+    rows = rows[keep]
+    offsets = offsets_of(lengths)
+    if events.items.shape[1] == 1:
+        owner = owner[keep]
+        by_item = np.argsort(owner * n_items.max() + rows[:, _ITEMS], kind="stable")
+        rows = np.column_stack([rows, (by_item - offsets[owner]).astype(np.int32)])
+    return Packed(rows, offsets, n_items.astype(np.int64))
 
 
 class Learning(Routine):
@@ -116,7 +123,13 @@ class _Likelihood(Learning):
         vectors = lanes.vector.as_pointer()
         super().__init__(formulas, lanes, [INT.as_pointer(), INDEX, INDEX, vectors, vectors])
         self.trials, self.n_trials, self.n_items, self.points, self.outputs = self.arguments
-        self.width = _ITEMS + n_slots
+        self.n_slots = n_slots
+        self.width = _ITEMS + n_slots + (n_slots == 1)
+        # Items that share nothing are taken one after another, and their values stay in registers.
+        self.item_by_item = n_slots == 1 and not self.memory
+        self.in_hand = {key: self.variable(0) for key in self.per_item}
+        self.last_item = self.b.alloca(INT)
+        self.b.store(INT(-1), self.last_item)
         self.scoring = formulas.scoring
         self.block = _block(lanes)
         self.staged = {value: i for i, value in enumerate(chain(*self.scoring.stages))}
@@ -138,6 +151,9 @@ class _Likelihood(Learning):
             return self.sums[name]
         if name.args[0] == "search":
             return self.at(self.points, name.args[1])
+        if self.item_by_item:
+            _, _, value, by = name.args
+            return self.in_hand[False, value, by]
         return super().place(name)
 
     def accumulate(self, emit: Emitter, place: ir.Value, term: ir.Value) -> None:
@@ -150,10 +166,22 @@ class _Likelihood(Learning):
         for value in values:
             self.store(emit(value), self.buffered(value))
 
+    def next_row(self, t: ir.Value) -> list[ir.Value]:
+        b = self.b
+        if self.item_by_item:
+            t = b.sext(b.load(self.at(self.trials, t, self.width - 1, self.width)), INDEX)
+        row = [b.load(self.at(self.trials, t, c, self.width)) for c in range(_ITEMS + self.n_slots)]
+        if self.item_by_item:
+            with b.if_then(b.icmp_signed("!=", row[_ITEMS], b.load(self.last_item)), likely=False):
+                b.store(row[_ITEMS], self.last_item)
+                for key, place in self.in_hand.items():
+                    self.store(self.lanes.constant(self.formulas.start[key]), place)
+        return row
+
     def follow(self, t: ir.Value) -> None:
         """The first stage, and the learning."""
         b = self.b
-        row = [b.load(self.at(self.trials, t, c, self.width)) for c in range(self.width)]
+        row = self.next_row(t)
         self.shown = row[_ITEMS:]
         with b.if_then(b.icmp_signed("!=", row[_COUNT], INT(0))):
             emit = self.emitter(self.known)
@@ -217,7 +245,7 @@ class _Likelihood(Learning):
         b = self.b
         emit = self.emitter()
         self.known = {f.parameter(i): emit(x) for i, x in enumerate(self.formulas.parameters)}
-        with self.repeat(self.n_items) as item:
+        with self.repeat(INDEX(0) if self.item_by_item else self.n_items) as item:
             for column, key in enumerate(self.per_item):
                 place = self.at(self.scratch, item, column, len(self.per_item))
                 self.store(emit(self.formulas.start[key]), place)
