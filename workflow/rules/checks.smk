@@ -13,7 +13,7 @@ rule predict:
         numbers("predict"),
     log:
         log_of("predict"),
-    priority: 7
+    priority: 5
     conda:
         "../../envs/fit.yaml"
     params:
@@ -39,7 +39,7 @@ rule recovery:
         numbers("recovery"),
     log:
         log_of("recovery"),
-    priority: 4
+    priority: 3
     conda:
         "../../envs/fit.yaml"
     threads: SOME_CORES
@@ -64,10 +64,10 @@ rule refit:
         intermediate("refits.tsv", "half_fits.tsv"),
     log:
         log_of("refit"),
-    priority: 7
+    priority: 8
     conda:
         "../../envs/fit.yaml"
-    threads: ALL_CORES
+    threads: refit_cores
     params:
         settings=settings(*FITTING, "robustness", "hypotheses"),
         code=code_of("refit"),
@@ -91,6 +91,7 @@ rule calibrate:
         log_of("calibrate"),
     wildcard_constraints:
         cohort=cohorts_where(needs_null_pool),
+    priority: 7
     conda:
         "../../envs/fit.yaml"
     threads: SOME_CORES
@@ -143,7 +144,7 @@ rule robustness:
         numbers("robustness"),
     log:
         log_of("robustness"),
-    priority: 3
+    priority: 6
     conda:
         "../../envs/stats.yaml"
     params:

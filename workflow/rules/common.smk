@@ -68,6 +68,12 @@ def needs_null_pool(settings):
     return settings["name"] != AUDIT and paper and paper.needs_null_pool
 
 
+def refit_cores(wildcards):
+    """Beside `calibrate`, a job that waited for all the cores would come last."""
+    busy = needs_null_pool(RECIPES[wildcards.cohort].settings)
+    return SOME_CORES if busy else ALL_CORES
+
+
 def is_made(file):
     return any(rule.is_producer(file) for rule in workflow.rules)
 

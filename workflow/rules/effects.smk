@@ -14,6 +14,7 @@ rule effects:
         numbers("effects"),
     log:
         log_of("effects"),
+    priority: 5
     conda:
         "../../envs/stats.yaml"
     params:

@@ -11,6 +11,7 @@ rule fit:
         intermediate("fits-{batch}.tsv"),
     log:
         log_of("fit-{batch}"),
+    priority: 10
     conda:
         "../../envs/fit.yaml"
     threads: ALL_CORES
@@ -111,7 +112,7 @@ rule hierarchical:
         numbers("hierarchical"),
     log:
         log_of("hierarchical"),
-    priority: 5
+    priority: 7
     conda:
         "../../envs/fit.yaml"
     threads: SOME_CORES

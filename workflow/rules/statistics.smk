@@ -23,7 +23,7 @@ rule statistics:
         intermediate("software.json"),
     log:
         log_of("statistics"),
-    priority: 6
+    priority: 4
     conda:
         "../../envs/stats.yaml"
     params:
