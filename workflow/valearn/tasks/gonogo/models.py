@@ -150,5 +150,6 @@ def built_in(variant: str, settings: Mapping[str, Any]) -> dict[str, Model]:
 
 
 def search(model: Model, variant: str) -> Search:
-    plain = model.citation == CITATION and len(model.parameters) < 4
+    # Without a sensitivity or a second rate, a second optimum is rare and easily found.
+    plain = model.citation == CITATION and set(model.names) <= set(_FREE["go_pav"])
     return Search(spread_starts(model, 128), fewest=16 if plain else 32, per_optimum=16)
