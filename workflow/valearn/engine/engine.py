@@ -22,8 +22,8 @@ _CHUNK = 256  # subjects handed to a thread at a time
 
 
 def _lanes(bits: int) -> Lanes:
-    """As many as one register holds."""
-    return Lanes(bits, register_bits() // bits)
+    """Single precision fills a register. Double has few points to try, and is faster narrow."""
+    return Lanes(bits, register_bits() // bits if bits < 64 else 4)
 
 
 def _machine(
