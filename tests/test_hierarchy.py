@@ -64,7 +64,7 @@ def test_families_are_the_distributions_they_claim_to_be():
         )
         assert (
             stats.kstest(
-                family.value(population.draw(np.random.default_rng(0), 5000, natural)[:, 0]),
+                family.value(population.draw(np.random.default_rng(0), 5000)[:, 0]),
                 theirs.cdf,
             ).pvalue
             > 0.001

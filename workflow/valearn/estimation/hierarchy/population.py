@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -58,15 +58,22 @@ class Population:
             terms[:, i] = np.column_stack([*natural, -family.normaliser(*natural)])
         return terms
 
+    @cached_property
+    def own_terms(self) -> Array:
+        """Of a population with no predictors."""
+        return np.asarray(self.terms(np.ones((1, 1)))[0])
+
     def log_density(self, statistics: Array) -> Array:
-        """For a population with no predictors."""
-        terms = self.terms(np.ones((1, 1)))[0]
+        terms = self.own_terms
         natural = terms[:, :2].ravel().astype(statistics.dtype)
         return np.asarray(statistics @ natural + terms[:, 2].sum(), float)
 
-    def draw(self, rng: np.random.Generator, size: int, natural: Array) -> Array:
+    def draw(self, rng: np.random.Generator, size: int) -> Array:
         return np.column_stack(
-            [f.draw(rng, a, b, size) for f, (a, b, _) in zip(self.families, natural, strict=True)]
+            [
+                f.draw(rng, a, b, size)
+                for f, (a, b, _) in zip(self.families, self.own_terms, strict=True)
+            ]
         )
 
 

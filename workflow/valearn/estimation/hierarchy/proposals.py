@@ -58,8 +58,7 @@ class Stock:
         # Any stretch of these points is evenly spread, which leaves less noise than chance would.
         even = (evenly_spread(size, k).T + rng.random((COMPONENTS, k, 1))) % 1
         self.standard = _single(special.ndtri(even.clip(1e-12)) * stretch)
-        natural = population.terms(np.ones((1, 1)))[0]
-        self.typical = _single(population.draw(rng, size, natural).T.copy())
+        self.typical = _single(population.draw(rng, size).T.copy())
         self.tickets = tickets ^ rng.integers(2**62)
 
     def for_subjects(self, who: Array, each: int) -> tuple[Array, Array]:

@@ -50,9 +50,8 @@ def population_table(view: View, sampler: Sampler) -> tuple[pd.DataFrame, pd.Dat
     """A row per parameter, and each one's cumulative distribution."""
     population = sampler.population
     names = sampler.model.names
-    natural = population.terms(np.ones((1, 1)))[0]
     values = sampler.values(
-        population.draw(generator(sampler.seed, "population"), _POPULATION_DRAWS, natural)
+        population.draw(generator(sampler.seed, "population"), _POPULATION_DRAWS)
     )
     keys = {**view.label, "model": sampler.model.name}
     if "condition" in view.sessions and view.sessions["condition"].nunique(dropna=False) == 1:
