@@ -18,6 +18,7 @@ from valearn.engine import compiler, machine
 from valearn.engine.engine import Engine
 from valearn.engine.lanes import Lanes
 from valearn.engine.replay import trialwise
+from valearn.estimation.estimates import _variances_of_bowls
 from valearn.estimation.model_files import load_model_files
 from valearn.spec.starts import spread_starts
 from valearn.tasks.gonogo.models import LAYOUT, built_in
@@ -179,6 +180,18 @@ def test_a_fit_depends_on_no_other_subject_and_not_on_threads(task, request):
     alone = valearn.fit(some, threads=3)
     expected = everyone[everyone["subject"].isin(alone["subject"])].reset_index(drop=True)
     pd.testing.assert_frame_equal(alone, expected, check_exact=True, check_dtype=False)
+
+
+@given(seed=seeds)
+def test_variances_match_the_inverse_and_a_saddle_has_none(seed):
+    rng = np.random.default_rng(seed)
+    k = rng.integers(1, 8)
+    roots = rng.normal(size=(5, k, k + 3))
+    hessians = roots @ roots.swapaxes(1, 2)
+    hessians[0] -= np.eye(k) * 1.01 * np.linalg.eigvalsh(hessians[0])[0]
+    found = _variances_of_bowls(np.tril(hessians))
+    assert np.isnan(found[0]).all()
+    assert found[1:] == pytest.approx(np.linalg.inv(hessians[1:]).diagonal(axis1=1, axis2=2))
 
 
 def test_a_random_responder_is_flagged_and_a_bound_is_named(selection):

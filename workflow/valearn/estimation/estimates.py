@@ -29,6 +29,22 @@ def find_optima(view: View, engine: Engine, model: Model) -> np.ndarray:
     return optima
 
 
+def _variances_of_bowls(lower: np.ndarray) -> np.ndarray:
+    """Each inverse's diagonal, or NaN for a surface that is no bowl. Eigenvectors are far slower.
+
+    NumPy's own Cholesky factor would refuse all subjects for the sake of one.
+    """
+    matrix = (lower + np.tril(lower, -1).swapaxes(1, 2)).transpose(1, 2, 0).copy()
+    with np.errstate(all="ignore"):
+        for i in range(len(matrix)):  # Goodnight's sweep
+            pivot = np.where(matrix[i, i] > 0, matrix[i, i], np.nan)
+            row = matrix[i] / pivot
+            matrix -= matrix[i][:, None] * row
+            matrix[i] = matrix[:, i] = row
+            matrix[i, i] = -1 / pivot
+    return -np.diagonal(matrix)
+
+
 def _too_flat(engine: Engine, model: Model, point: np.ndarray, held: np.ndarray) -> np.ndarray:
     """For each parameter, whether the curvature leaves its 95% interval wider than its range."""
     k = point.shape[1]
@@ -36,10 +52,13 @@ def _too_flat(engine: Engine, model: Model, point: np.ndarray, held: np.ndarray)
     rows, columns = np.triu_indices(k)
     hessian[:, columns, rows] = engine.evaluate(model, point[:, None], order=2)[:, 0, 2 + k :]
     hessian = np.where(held[:, :, None] | held[:, None, :], np.eye(k), hessian)
-    curvatures, directions = np.linalg.eigh(hessian)
-    variance = (directions**2 / np.maximum(curvatures, 1e-12)[:, None, :]).sum(axis=2)
+    variance = _variances_of_bowls(hessian)
+    flat = np.zeros(point.shape, bool)
+    odd = ~((variance > 0) & (variance < 1e6)).all(axis=1)
+    curvatures, directions = np.linalg.eigh(hessian[odd])
+    variance[odd] = (directions**2 / np.maximum(curvatures, 1e-12)[:, None, :]).sum(axis=2)
     # A direction with no curvature at all is blamed on the parameters that it mostly moves.
-    flat = 2 * k * (directions**2 * (curvatures < 1e-9)[:, None, :]).sum(axis=2) > 1
+    flat[odd] = 2 * k * (directions**2 * (curvatures < 1e-9)[:, None, :]).sum(axis=2) > 1
     for i, p in enumerate(model.parameters):
         stretch = (p.from_search(point[:, i] + 1e-6) - p.from_search(point[:, i])) / 1e-6
         flat[:, i] |= ~held[:, i] & (3.92 * stretch * np.sqrt(variance[:, i]) > p.upper - p.lower)
