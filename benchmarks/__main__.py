@@ -11,6 +11,7 @@ _PARTS = {
     "real": "fits and missed optima on the public cohorts",
     "engine": "fits and missed optima on simulated cohorts",
     "small": "./run paper, a run with nothing to do, and --until fits",
+    "features": "event files, conditions, visits, permutation tests, Word and plan",
     "chain": "every stage of the command",
     "api": "every function of the API",
 }
@@ -33,7 +34,7 @@ _MODULES = {
 
 def main() -> None:
     parser = argparse.ArgumentParser(
-        "./run bench", description="All default parts take about fifteen minutes."
+        "./run bench", description="All default parts take about twenty minutes."
     )
     parser.add_argument(
         "parts",

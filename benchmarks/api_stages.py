@@ -16,4 +16,6 @@ if __name__ == "__main__":
     seconds["simulate"] = timed(valearn.simulate, data.trials, model, fits)[1]
     seconds["trialwise"] = timed(valearn.trialwise, data.trials, model, fits)[1]
     seconds["posteriors"] = timed(valearn.posteriors, data.trials, model)[1]
+    own = fits[fits["model"] == model].drop_duplicates("subject").merge(data.subjects, on="subject")
+    seconds["effects"] = timed(valearn.effects, own, ["aic", "pseudo_r2"], "age")[1]
     print(json.dumps(seconds | {"peak MB": peak_memory_mb()}))

@@ -25,7 +25,6 @@ from valearn.estimation.estimates import find_optima
 
 TASKS = ("gonogo", "selection")
 _BASELINE_SUBJECTS = 61
-_SEARCHED_SUBJECTS = 500
 _REPEATS = 3
 _RIVALS = ("_trace", "_decay")
 _LONG_SEARCH = 20
@@ -50,6 +49,11 @@ def _run(code: Path, out: Path, *words: Any) -> dict[str, float]:
     spent = [now - then for now, then in zip(os.times(), began, strict=True)]
     _, _, user, system, elapsed = spent
     return {"s": elapsed, "CPU s": user + system}
+
+
+def _records(out: Path) -> pd.DataFrame:
+    paths = out.glob("results/*/provenance/*.json")
+    return pd.DataFrame([json.loads(path.read_bytes()) for path in paths])
 
 
 def show(title: str, rows: Any) -> None:
@@ -93,9 +97,7 @@ class Bench:
             for model in study.catalogue.compared(view.variant):
                 kind = "rivals" if model.name.endswith(_RIVALS) else "paper's"
                 optimising[kind] += cpu_timed(find_optima, view, engine, model)[1]
-        longer = valearn.fit(
-            first_subjects(trials, _SEARCHED_SUBJECTS), effort=_LONG_SEARCH, threads=os.cpu_count()
-        )
+        longer = valearn.fit(trials, effort=_LONG_SEARCH, threads=os.cpu_count())
         keys = list(fits.columns[:3])
         both = (
             fits[fits["k"] > 0]
@@ -153,17 +155,30 @@ class Bench:
         medians = pd.DataFrame(rows).groupby(["run", "version"], as_index=False).median()
         show(f"Small runs on two cores, medians of {_REPEATS}", medians)
 
+    def features(self) -> None:
+        plan = ("--parameter", "pav_bias", "--design", "correlation", "--size", 0.5)
+        runs: dict[str, tuple[Any, ...]] = {
+            "event files and conditions (ds004532)": ("cohort", "ds004532"),
+            "visits (robotfactory)": ("cohort", "robotfactory"),
+            "plan, from the raw files (raab2020)": ("plan", "raab2020", *plan),
+        }
+        rows = []
+        for name, words in runs.items():
+            for _ in range(2):  # the first compiles
+                out = self.new_folder()
+                seconds = _run(ROOT, out, *words, "--cores", 2)
+            steps = _records(out).groupby("rule")["seconds"].sum()
+            wanted = steps.reindex(["preprocess", "effects", "manuscript", "plan"])
+            rows.append({"run": name, **seconds, **wanted})
+        show("Other features on two cores: the whole command, and some steps", rows)
+
     def chain(self) -> None:
         for task in TASKS:
             columns = {}
             for size, (version, code) in product(self.sizes, self.versions.items()):
                 out = self.new_folder()
                 whole = _run(code, out, "cohort", self.cohort(task, size), "--cores", 2)
-                records = [
-                    json.loads(path.read_bytes())
-                    for path in out.glob("results/*/provenance/*.json")
-                ]
-                steps = pd.DataFrame(records).sort_values("started").groupby("rule", sort=False)
+                steps = _records(out).sort_values("started").groupby("rule", sort=False)
                 seconds = {"whole command": whole["s"], "CPU": whole["CPU s"]}
                 columns[f"{size} {version} s"] = pd.Series({**steps["seconds"].sum(), **seconds})
                 columns[f"{size} {version} MB"] = steps["peak_memory_mb"].max()
