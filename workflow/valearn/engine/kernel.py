@@ -94,7 +94,13 @@ class Learning(Routine):
             block = b.append_basic_block()
             switch.add_case(INT(case), block)
             b.position_at_end(block)
-            self.assign(update, self.emitter(known))
+            emit = self.emitter(known)
+            # Values keep the model's own arithmetic. Their derivatives reuse each exp and log.
+            for state, value in update.items():
+                if not state.args[3]:
+                    emit(value)
+            emit.allow_regrouping()
+            self.assign(update, emit)
             b.branch(after)
         b.position_at_end(after)
 

@@ -9,7 +9,6 @@ from llvmlite import ir
 
 from valearn.spec.expression import Expr, Value
 
-_FUSE = ("contract",)
 # Two parts of log(2), the first so short that its multiples are exact.
 _LN2_HIGH = 0.693359375
 _LN2_LOW = -2.1219444005469057e-4
@@ -73,6 +72,7 @@ class Emitter:
         self.read = read
         self.known = dict(known or {})
         self.stored = stored
+        self._flags: tuple[str, ...] = ("contract",)
         self._format = _FORMATS[lanes.bits]
         self._integers = ir.VectorType(ir.IntType(lanes.bits), lanes.width)
         # Adding this leaves a number's nearest integer in its lowest bits.
@@ -89,17 +89,21 @@ class Emitter:
             )
         return self.known[value]
 
+    def allow_regrouping(self) -> None:
+        """From now on LLVM may reorder sums and products, which would break a new exp or log."""
+        self._flags = ("contract", "reassoc", "nsz")
+
     def add(self, a: ir.Value, b: ir.Value) -> ir.Value:
-        return self.builder.fadd(a, b, flags=_FUSE)
+        return self.builder.fadd(a, b, flags=self._flags)
 
     def sub(self, a: ir.Value, b: ir.Value) -> ir.Value:
-        return self.builder.fsub(a, b, flags=_FUSE)
+        return self.builder.fsub(a, b, flags=self._flags)
 
     def mul(self, a: ir.Value, b: ir.Value) -> ir.Value:
-        return self.builder.fmul(a, b, flags=_FUSE)
+        return self.builder.fmul(a, b, flags=self._flags)
 
     def neg(self, a: ir.Value) -> ir.Value:
-        return self.builder.fneg(a, flags=_FUSE)
+        return self.builder.fneg(a, flags=self._flags)
 
     def inverse(self, a: ir.Value) -> ir.Value:
         return self.builder.fdiv(self(1), a)
