@@ -105,7 +105,7 @@ properties:
     additionalProperties: false
     required: [subjects]
     properties:
-      subjects: {type: integer, minimum: 1, maximum: 10000}
+      subjects: {type: integer, minimum: 1, maximum: 50000}
       crossover: {type: object, additionalProperties: {type: number}}
   trials: {type: array, minItems: 1, items: {$ref: "#/$defs/trials_source"}}
   participants: {type: array, items: {$ref: "#/$defs/participants_file"}}
