@@ -51,7 +51,7 @@ def compile_kernel(model: Model, layout: Layout, order: int, lanes: Lanes) -> Ke
     formulas, spelling = _traced(model, layout, order)
     code = machine_code(
         (spelling, lanes),
-        ("compiler", "kernel", "routine", "lanes"),
+        ("compiler", "kernel", "packing", "learning", "routine", "lanes"),
         lambda: write_kernel(formulas, lanes, len(layout.items)),
     )
     sizes = (len(formulas.outputs), output_rows(formulas, lanes), len(formulas.start))

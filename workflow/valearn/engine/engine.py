@@ -9,10 +9,10 @@ import numpy as np
 
 from valearn.engine import newton
 from valearn.engine.compiler import Kernel, compile_kernel
-from valearn.engine.kernel import Packed, pack
 from valearn.engine.lanes import Lanes
 from valearn.engine.machine import register_bits
 from valearn.engine.newton_code import loop
+from valearn.engine.packing import Packed, pack
 from valearn.engine.stepping import compile_step, state_rows
 from valearn.spec.events import Events, offsets_of, stretches
 from valearn.spec.model import Model

@@ -2,7 +2,7 @@
 
     kernel(trials, n_trials, n_items, points, outputs, scratch)
 
-`trials` holds rows of 32-bit integers (see `pack`). `points` and `outputs` hold one row of
+`trials` holds rows of 32-bit integers (see `packing`). `points` and `outputs` hold one row of
 lanes per search coordinate and per entry of `Formulas.outputs`.
 """
 
@@ -10,99 +10,19 @@ import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import chain
-from typing import NamedTuple
 
-import numpy as np
 from llvmlite import binding as llvm
 from llvmlite import ir
 
 from valearn.engine import formulas as f
 from valearn.engine.lanes import Emitter, Lanes
-from valearn.engine.routine import INDEX, INT, Routine
-from valearn.spec.events import Events, offsets_of
+from valearn.engine.learning import Learning
+from valearn.engine.packing import CASE, COUNT, ITEMS, SIGN
+from valearn.engine.routine import INDEX, INT
 from valearn.spec.expression import Expr
 
-_CASE, _SIGN, _COUNT, _ITEMS = range(4)
 _SUMS_PER_LOOP = 12  # AVX2 has 16 registers
 _BLOCK_BITS = 8192  # of one staged value, so that a block stays in the nearest cache
-
-
-class Packed(NamedTuple):
-    trials: np.ndarray
-    offsets: np.ndarray
-    n_items: np.ndarray
-
-
-def pack(events: Events) -> Packed:
-    """Rows of (case, sign of the choice, times scored, items...) for the kernel.
-
-    Nothing is learnt between trials that give no feedback, so their repeats are pooled. Where
-    a trial shows one item, a last column lists the subject's rows item by item.
-    """
-    case = events.case
-    owner = events.owner
-    rows = np.empty((len(case), _ITEMS + events.items.shape[1]), np.int32)
-    rows[:, _CASE] = case
-    rows[:, _SIGN] = np.where(events.first, 1, -1)
-    rows[:, _COUNT] = events.scored
-    rows[:, _ITEMS:] = events.items
-    keep = case >= 0
-    silent = np.flatnonzero(~keep & events.scored)
-    if len(silent):
-        stretch = np.cumsum(keep)[silent] + owner[silent]
-        parts = (stretch, events.first[silent], *events.items[silent].T)
-        kind = np.ravel_multi_index(parts, [int(part.max()) + 1 for part in parts])
-        _, earliest, repeats = np.unique(kind, return_index=True, return_counts=True)
-        keep[silent[earliest]] = True
-        rows[silent[earliest], _COUNT] = repeats
-    n_items = np.maximum.reduceat(events.items, events.offsets[:-1]).max(axis=1) + 1
-    lengths = np.bincount(owner[keep], minlength=len(events))
-    rows = rows[keep]
-    offsets = offsets_of(lengths)
-    if events.items.shape[1] == 1:
-        owner = owner[keep]
-        by_item = np.argsort(owner * n_items.max() + rows[:, _ITEMS], kind="stable")
-        rows = np.column_stack([rows, (by_item - offsets[owner]).astype(np.int32)])
-    return Packed(rows, offsets, n_items.astype(np.int64))
-
-
-class Learning(Routine):
-    """What every loop over trials needs: the learnt values, and the code that updates them."""
-
-    def __init__(self, formulas: f.Formulas, lanes: Lanes, signature: list[ir.Type]) -> None:
-        """One more argument is the scratch space, which holds the values of each item."""
-        super().__init__(lanes, [*signature, lanes.vector.as_pointer()])
-        *self.arguments, self.scratch = self.arguments
-        self.formulas = formulas
-        self.per_item = [key for key in formulas.start if not key[0]]
-        self.memory = {k: self.variable(v) for k, v in formulas.start.items() if k[0]}
-        self.shown: list[ir.Value] = []  # the items of the current trial
-
-    def place(self, name: Expr) -> ir.Value:
-        _, slot, value, by = name.args
-        if slot == f.MEMORY:
-            return self.memory[True, value, by]
-        item = self.b.sext(self.shown[slot], INDEX)
-        column = self.per_item.index((False, value, by))
-        return self.at(self.scratch, item, column, len(self.per_item))
-
-    def learn(self, case_seen: ir.Value, known: dict[Expr, ir.Value]) -> None:
-        b = self.b
-        after = b.append_basic_block()
-        switch = b.switch(case_seen, after)
-        for case, update in enumerate(self.formulas.updates):
-            block = b.append_basic_block()
-            switch.add_case(INT(case), block)
-            b.position_at_end(block)
-            emit = self.emitter(known)
-            # Values keep the model's own arithmetic. Their derivatives reuse each exp and log.
-            for state, value in update.items():
-                if not state.args[3]:
-                    emit(value)
-            emit.allow_regrouping()
-            self.assign(update, emit)
-            b.branch(after)
-        b.position_at_end(after)
 
 
 def _block(lanes: Lanes) -> int:
@@ -130,7 +50,7 @@ class _Likelihood(Learning):
         super().__init__(formulas, lanes, [INT.as_pointer(), INDEX, INDEX, vectors, vectors])
         self.trials, self.n_trials, self.n_items, self.points, self.outputs = self.arguments
         self.n_slots = n_slots
-        self.width = _ITEMS + n_slots + (n_slots == 1)
+        self.width = ITEMS + n_slots + (n_slots == 1)
         # Items that share nothing are taken one after another, and their values stay in registers.
         self.item_by_item = n_slots == 1 and not self.memory
         self.in_hand = {key: self.variable(0) for key in self.per_item}
@@ -176,10 +96,10 @@ class _Likelihood(Learning):
         b = self.b
         if self.item_by_item:
             t = b.sext(b.load(self.at(self.trials, t, self.width - 1, self.width)), INDEX)
-        row = [b.load(self.at(self.trials, t, c, self.width)) for c in range(_ITEMS + self.n_slots)]
+        row = [b.load(self.at(self.trials, t, c, self.width)) for c in range(ITEMS + self.n_slots)]
         if self.item_by_item:
-            with b.if_then(b.icmp_signed("!=", row[_ITEMS], b.load(self.last_item)), likely=False):
-                b.store(row[_ITEMS], self.last_item)
+            with b.if_then(b.icmp_signed("!=", row[ITEMS], b.load(self.last_item)), likely=False):
+                b.store(row[ITEMS], self.last_item)
                 for key, place in self.in_hand.items():
                     self.store(self.lanes.constant(self.formulas.start[key]), place)
         return row
@@ -188,10 +108,10 @@ class _Likelihood(Learning):
         """The first stage, and the learning."""
         b = self.b
         row = self.next_row(t)
-        self.shown = row[_ITEMS:]
-        with b.if_then(b.icmp_signed("!=", row[_COUNT], INT(0))):
+        self.shown = row[ITEMS:]
+        with b.if_then(b.icmp_signed("!=", row[COUNT], INT(0))):
             emit = self.emitter(self.known)
-            for name, column in ((f.SIGN, _SIGN), (f.WEIGHT, _COUNT)):
+            for name, column in ((f.SIGN, SIGN), (f.WEIGHT, COUNT)):
                 emit.known[name] = self.in_every_lane(
                     b.sitofp(row[column], self.lanes.vector.element)
                 )
@@ -199,7 +119,7 @@ class _Likelihood(Learning):
             self.slot = b.load(self.n_scored)
             self.keep(self.scoring.stages[0], emit)
             b.store(b.add(self.slot, INDEX(1)), self.n_scored)
-        self.learn(row[_CASE], self.known)
+        self.learn(row[CASE], self.known)
 
     @contextmanager
     def stage(self, number: int) -> Iterator[Emitter]:

@@ -11,8 +11,8 @@ from llvmlite import ir
 
 from valearn.engine import formulas as f
 from valearn.engine.compiler import spelt_out
-from valearn.engine.kernel import Learning
 from valearn.engine.lanes import Lanes
+from valearn.engine.learning import Learning
 from valearn.engine.machine import machine_code
 from valearn.engine.routine import INDEX, INT, NAME
 from valearn.spec.events import Events
@@ -82,7 +82,7 @@ def _compiled(model: Model, layout: Layout) -> Callable[..., None]:
     formulas = f.trace(replace(model, values=dict.fromkeys(model.values, 0.0)), layout, 0)
     code = machine_code(
         spelt_out(formulas, layout),
-        ("simulation", "compiler", "kernel", "routine", "lanes"),
+        ("simulation", "compiler", "learning", "routine", "lanes"),
         lambda: _Simulation(formulas, layout).write(),
     )
     pointers = [ctypes.c_void_p] * (len(_ARRAYS) + 1)
