@@ -20,7 +20,7 @@ from valearn.engine.lanes import Lanes
 from valearn.engine.replay import trialwise
 from valearn.estimation.estimates import _variances_of_bowls
 from valearn.estimation.model_files import load_model_files
-from valearn.spec.starts import spread_starts
+from valearn.spec.starts import spread_parameters, spread_starts
 from valearn.tasks.gonogo.models import LAYOUT, built_in
 
 GONOGO = [
@@ -221,8 +221,8 @@ def test_single_precision_follows_double(name, variant, request):
 
 @pytest.mark.parametrize(
     "disguise",
-    [lambda x: valearn.log(valearn.exp(60 * x)) / 60, lambda x: (x + 1e7) - 1e7],
-    ids=["out of range", "digits lost"],
+    [lambda x: valearn.log(valearn.exp(60 * x)) / 60, lambda x: (x + 1e7) - 1e7, lambda x: x * 1e60 * 1e-60],
+    ids=["out of range", "digits lost", "huge constant"],
 )
 def test_a_model_beyond_single_precision_is_fitted_in_double(disguise, gonogo):
     def model(name, change):
@@ -238,6 +238,11 @@ def test_a_model_beyond_single_precision_is_fitted_in_double(disguise, gonogo):
     models = [model("plain", lambda x: x), model("disguised", disguise)]
     fits = valearn.fit(gonogo.trials, models).pivot(index="subject", columns="model", values="aic")
     assert fits["disguised"].to_numpy() == pytest.approx(fits["plain"].to_numpy(), abs=1e-4)
+    engine = Engine.on(study_of("gonogo", gonogo.trials).views()[0].events)
+    points = np.tile(spread_parameters(models[0], 20), (len(engine), 1, 1))
+    assert engine.rough_log_likelihood(models[1], points) == pytest.approx(
+        engine.log_likelihood(models[0], points), abs=1e-3
+    )
 
 
 def test_the_compile_cache_follows_a_changed_prior_and_survives_damage(
@@ -252,7 +257,7 @@ def test_the_compile_cache_follows_a_changed_prior_and_survives_damage(
     assert narrow["go_bias"].abs().max() < 1e-3 < wide["go_bias"].abs().max()
     for stored in tmp_path.iterdir():
         stored.write_bytes(stored.read_bytes()[:-9])
-    compiler.compile_kernel.cache_clear()
+    compiler._compiled.cache_clear()
     pd.testing.assert_frame_equal(
         valearn.fit(trials, ["go"], parameters={"go_bias": {"prior": {"normal": [0, 1.5]}}}), wide
     )

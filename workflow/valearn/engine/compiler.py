@@ -5,6 +5,7 @@ stale.
 """
 
 from functools import cache
+from threading import Lock
 from typing import Any, NamedTuple
 
 from valearn.engine.formulas import Formulas, trace
@@ -14,6 +15,9 @@ from valearn.engine.machine import machine_code
 from valearn.engine.routine import NAME
 from valearn.spec.expression import Expr
 from valearn.spec.model import Layout, Model
+
+# The sampler's threads may ask at once. Equal expressions must stay one object as they trace.
+_ONE_AT_A_TIME = Lock()
 
 
 class Kernel(NamedTuple):
@@ -46,8 +50,13 @@ def _traced(model: Model, layout: Layout, order: int) -> tuple[Formulas, str]:
     return formulas, repr(spelt_out(formulas, layout))
 
 
-@cache
 def compile_kernel(model: Model, layout: Layout, order: int, lanes: Lanes) -> Kernel:
+    with _ONE_AT_A_TIME:
+        return _compiled(model, layout, order, lanes)
+
+
+@cache
+def _compiled(model: Model, layout: Layout, order: int, lanes: Lanes) -> Kernel:
     formulas, spelling = _traced(model, layout, order)
     code = machine_code(
         (spelling, lanes),

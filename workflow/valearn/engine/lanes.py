@@ -33,7 +33,8 @@ class Lanes(NamedTuple):
         return ir.VectorType(ir.DoubleType() if self.exact else ir.FloatType(), self.width)
 
     def constant(self, value: float) -> ir.Constant:
-        return ir.Constant(self.vector, [float(value)] * self.width)
+        with np.errstate(over="ignore"):  # too large a number becomes infinite
+            return ir.Constant(self.vector, [float(self.dtype.type(value))] * self.width)
 
     def rows(self, count: int) -> np.ndarray:
         """Zeros, in rows that do not straddle cache lines."""
