@@ -12,11 +12,12 @@ from valearn.base.errors import NotPossible
 from valearn.stats.effects import one_term
 from valearn.stats.numbers import SIGNIFICANT, require
 from valearn.stats.regression import least_squares
+from valearn.stats.resampling import resamples_for
 from valearn.stats.simple import varies
 from valearn.validation.findings import CALIBRATED, Contest, Finding, Regression, Specification
 from valearn.validation.influence import without_each
 
-_FEW_RESAMPLES = 999  # for a specification that is only counted
+_FEW_RESAMPLES = 999  # at most, for a specification that is only counted
 
 
 def _regression(test: Regression, seed: int, resamples: int | None) -> dict[str, float]:
@@ -98,8 +99,9 @@ class Multiverse:
         rows = []
         for spec in self.specifications(finding):
             is_main = self._is_main(spec)
+            few = min(_FEW_RESAMPLES, resamples_for(len(spec.fitted.subjects)) // 2)
             try:
-                found = judged(finding, spec, None if is_main else _FEW_RESAMPLES)
+                found = judged(finding, spec, None if is_main else few)
             except NotPossible:
                 if is_main:
                     raise
