@@ -4,6 +4,8 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from valearn.spec.expression import Value, where
 from valearn.spec.model import Choice, Layout, Model, Values, softmax
 from valearn.spec.parameters import Beta, Gamma, Normal, Parameter
@@ -152,4 +154,9 @@ def built_in(variant: str, settings: Mapping[str, Any]) -> dict[str, Model]:
 def search(model: Model, variant: str) -> Search:
     # Without a sensitivity or a second rate, a second optimum is rare and easily found.
     plain = model.citation == CITATION and set(model.names) <= set(_FREE["go_pav"])
-    return Search(spread_starts(model, 128), fewest=16 if plain else 32, per_optimum=16)
+    fewest = 16 if plain else 32
+    starts = spread_starts(model, 128)
+    # The outermost take longest, so they go first, and few lanes wait at the end.
+    distance = ((starts - starts.mean(axis=0)) ** 2 / (starts.var(axis=0) + 1e-12)).sum(axis=1)
+    starts[:fewest] = starts[np.argsort(-distance[:fewest], kind="stable")]
+    return Search(starts, fewest, per_optimum=16)
