@@ -1,7 +1,7 @@
 """A cohort's trials with its settings and models: what every modelling stage starts from."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
 
@@ -89,6 +89,10 @@ class Study:
     trials: pd.DataFrame
     own_models: Sequence[Model] = ()
     threads: int = 1
+    origin: "Study | None" = None  # whose encoded trials may serve again
+
+    def under(self, settings: Mapping[str, Any]) -> "Study":
+        return replace(self, settings=settings, origin=self)
 
     @cached_property
     def catalogue(self) -> Catalogue:
@@ -106,9 +110,11 @@ class Study:
     def _views(self) -> dict[str, View]:
         encoding = self.task.encoding
         views = {}
+        known = self.origin._views if self.origin and self.origin.trials is self.trials else {}
         for variant in encoding.fitted_variants(self.settings):
-            used = encoding.used_trials(self.trials, variant)
-            if used.any():
+            if variant in known:
+                views[variant] = replace(known[variant], settings=self.settings)
+            elif (used := encoding.used_trials(self.trials, variant)).any():
                 trials = self.trials if used.all() else self.trials[used]
                 events = encoding.to_events(trials, variant)
                 sessions = sessions_of(trials)[0]

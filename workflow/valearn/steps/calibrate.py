@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 from valearn.base.tables import main_visits, stacked
 from valearn.papers import paper_module
 from valearn.steps.job import Job
@@ -14,7 +12,7 @@ def run(job: Job) -> None:
     null_pools = paper_module(job.paper, "calibration").null_pools
     pools = []
     for refit in distinct_refits(study.catalogue):
-        changed = replace(study, settings=refit.settings)
+        changed = study.under(refit.settings)
         pool = null_pools(changed, job.settings["calibration"]["pool"], refit.main)
         pools.append(pool.assign(refit=refit.name, main=refit.main))
     job.write("null_pool.tsv", stacked(pools))

@@ -51,7 +51,7 @@ def _under_other_choices(
     """`only` limits the models of all refits but the main one, unless it is empty."""
     known = _KnownFits(study, fits)
     for refit in distinct_refits(study.catalogue):
-        changed = replace(study, settings=with_varied_models(refit.settings, refit.main))
+        changed = study.under(with_varied_models(refit.settings, refit.main))
         for view in changed.views(analysed_only=True):
             models = changed.catalogue.compared(view.variant)
             if only and not refit.main:
