@@ -221,7 +221,11 @@ def test_single_precision_follows_double(name, variant, request):
 
 @pytest.mark.parametrize(
     "disguise",
-    [lambda x: valearn.log(valearn.exp(60 * x)) / 60, lambda x: (x + 1e7) - 1e7, lambda x: x * 1e60 * 1e-60],
+    [
+        lambda x: valearn.log(valearn.exp(60 * x)) / 60,
+        lambda x: (x + 1e7) - 1e7,
+        lambda x: x * 1e60 * 1e-60,
+    ],
     ids=["out of range", "digits lost", "huge constant"],
 )
 def test_a_model_beyond_single_precision_is_fitted_in_double(disguise, gonogo):
