@@ -47,13 +47,15 @@ def random_effects(log_evidence: np.ndarray) -> tuple[np.ndarray, np.ndarray, fl
     """Model frequencies, protected exceedance probabilities, and the risk that all is chance."""
     n_models = log_evidence.shape[1]
     counts = np.ones(n_models)
+    evidence = special.softmax(log_evidence, axis=1)
     for _ in range(10_000):
-        expected = special.digamma(counts) - special.digamma(counts.sum())
-        membership = special.softmax(log_evidence + expected, axis=1)
+        shares = np.exp(special.digamma(counts) - special.digamma(counts.sum()))
+        per_subject = 1 / (evidence @ shares)
         previous = counts
-        counts = 1 + membership.sum(axis=0)
+        counts = 1 + shares * (per_subject @ evidence)
         if np.abs(counts - previous).max() < 1e-9 * counts.sum():
             break
+    membership = evidence * shares * per_subject[:, None]
     with_differences = (
         (membership * log_evidence + special.entr(membership)).sum()
         + special.gammaln(counts).sum()
