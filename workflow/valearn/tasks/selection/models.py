@@ -133,9 +133,10 @@ def _rival_search(model: Model, variant: str) -> Search:
         values = (_KNOTS[variant] | _EITHER_PHASE)[p.name.partition("_")[0]]
         knots = p.to_search(np.clip(values, p.lower, p.upper))
         starts[:, i] = np.interp(starts[:, i], np.linspace(0, 1, len(knots)), knots)
+    one_rate = "alpha" in model.names  # its optima are much easier to find
     if variant == "test":
-        return Search(starts, fewest=96, per_optimum=16)
-    return Search(starts, fewest=48, per_optimum=12)
+        return Search(starts, 64, 12) if one_rate else Search(starts, 96, 16)
+    return Search(starts, 32 if one_rate else 48, 12)
 
 
 def search(model: Model, variant: str) -> Search:
