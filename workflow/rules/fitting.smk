@@ -102,7 +102,7 @@ rule hierarchical:
     Learn the population, and each subject's posterior under it.
     """
     input:
-        result("trials.tsv", "subjects.tsv", "model_comparison.tsv"),
+        result("trials.tsv", "subjects.tsv", "fits.tsv", "model_comparison.tsv"),
         intermediate("variables.json"),
         raw=raw_files("models"),
     output:

@@ -11,7 +11,6 @@ from valearn.estimation.hierarchy.tables import (
     SCORE_COLUMNS,
     population_table,
     posterior_table,
-    sampler_for,
     score_table,
 )
 from valearn.estimation.outcomes import with_own_groups
@@ -61,25 +60,30 @@ def _effects(job: Job, view: View, sampler: Sampler, numbers: Numbers) -> Iterat
             )
 
 
-def _learnt(view: View, model: Model, threads: int) -> Sampler:
+def _learnt(view: View, model: Model, fits: pd.DataFrame, threads: int) -> Sampler:
     require(
         view.sessions["subject"].nunique() >= FEWEST_SUBJECTS,
         "There are too few subjects to learn a population from.",
     )
-    return sampler_for(view, model, threads)
+    estimates = view.fitted(fits, model)
+    return Sampler(
+        view.events, model, estimates, view.names, view.settings["seed"], threads
+    ).learn()
 
 
 def _scores_key(view: View, model: Model) -> keys.Key:
     return HIERARCHICAL_EFFECT(variant=view.variant, model=model.name)
 
 
-def _pooled_scores(study: Study, comparison: pd.DataFrame, numbers: Numbers) -> list[pd.DataFrame]:
+def _pooled_scores(
+    study: Study, fits: pd.DataFrame, comparison: pd.DataFrame, numbers: Numbers
+) -> list[pd.DataFrame]:
     """Under one population for all sessions: one for each would hide how they differ."""
     scores = []
     for view in study.views(analysed_only=True):
         for _, model in study.catalogue.analysed(comparison, view.variant):
             with numbers.attempt(_scores_key(view, model)):
-                scores.append(score_table(view, _learnt(view, model, study.threads)))
+                scores.append(score_table(view, _learnt(view, model, fits, study.threads)))
     return scores
 
 
@@ -96,13 +100,14 @@ def _diagnostics(posteriors: pd.DataFrame) -> Result:
 
 def run(job: Job) -> None:
     whole = study_of(job)
+    fits = job.read("fits.tsv")
     comparison = job.read("model_comparison.tsv")
     numbers = Numbers()
     posteriors = []
     populations = []
     effects = list[pd.DataFrame]()
     repeated = sessions_of(whole.trials)[0]["subject"].duplicated().any()
-    scores = _pooled_scores(whole, comparison, numbers) if repeated else []
+    scores = _pooled_scores(whole, fits, comparison, numbers) if repeated else []
     for name, study in _populations(whole):
         for view in study.views(analysed_only=True):
             analysed = [model for _, model in study.catalogue.analysed(comparison, view.variant)]
@@ -112,7 +117,7 @@ def run(job: Job) -> None:
             for model in analysed + others if job.settings["thorough"] else analysed:
                 key = keys.POPULATION(variant=view.variant, model=model.name, level=name)
                 with numbers.attempt(key):
-                    sampler = _learnt(view, model, job.threads)
+                    sampler = _learnt(view, model, fits, job.threads)
                     posteriors.append(posterior_table(view, sampler))
                     numbers.add(key, _diagnostics(posteriors[-1]))
                     if not name:
