@@ -107,10 +107,10 @@ class Engine:
         found = self.log_likelihood(model, parameters, bits=32)
         best = parameters[np.arange(len(found)), found.argmax(axis=1), None]
         error = self.log_likelihood(model, best)[:, 0] - found.max(axis=1)
-        doubtful = np.flatnonzero(~(np.abs(error) < newton.PRECISIONS_AGREE))
-        if len(doubtful):
-            found[doubtful] = self.take(doubtful).log_likelihood(model, parameters[doubtful])
-        return found
+        # Rounding can hide by chance in one subject, so a doubt about any is a doubt about all.
+        if (np.abs(error) < newton.PRECISIONS_AGREE).all():
+            return found
+        return self.log_likelihood(model, parameters)
 
     def optimise(self, model: Model, search: Search) -> np.ndarray:
         """A row per subject, in the columns that `newton` names, on the search scale."""
