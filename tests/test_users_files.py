@@ -6,7 +6,10 @@ import shutil
 import signal
 import subprocess
 import time
+from contextlib import suppress
+from pathlib import Path
 
+import psutil
 import pytest
 
 from helpers import GONOGO_COLUMNS, QUICK_GONOGO, ROOT, first_subjects, run, write_cohort
@@ -44,6 +47,18 @@ def plant(out, label, text=None):
 
 def kept(out, label):
     return [path.read_bytes() for path in sorted(out.glob(f"kept/*/{label}"))]
+
+
+def started(*words, cwd):
+    return subprocess.Popen(
+        [ROOT / "run", *map(str, words)],
+        cwd=cwd,
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+        # Tests that were started in the background inherit a deaf ear for Ctrl-C.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
 
 
 @pytest.fixture(scope="module")
@@ -128,35 +143,126 @@ def test_a_forced_rerun_keeps_edits_posters_and_links(out, tmp_path):
 
 
 def test_a_file_saved_during_a_run_is_kept(out):
-    command = [ROOT / "run", *map(str, COHORT), "--", "--forcerun", "manuscript"]
-    with subprocess.Popen(command, cwd=out, stderr=subprocess.PIPE, text=True) as process:
+    with started(*COHORT, "--", "--forcerun", "manuscript", cwd=out) as process:
         assert any("writing the manuscript" in line for line in process.stderr)
         plant(out, "results/lab/report.html", "saved from my browser")
         process.communicate()
     assert kept(out, "results/lab/report.html") == [b"saved from my browser"]
 
 
-SAVING_MODEL = """
-import sys
+MODEL = """
+import os, sys, time
 from pathlib import Path
 from valearn import Model, Parameter, softmax
 
 side = Model(
-    "side", "gonogo", [Parameter("lean", -5, 5)], {{}},
+    "side", "gonogo", [Parameter("lean", -5, 5)], {},
     lambda p, trial: softmax(p.lean, 0), lambda p, trial: None,
 )
+"""
+SAVING = """
 if "fit" in sys.argv:
     Path("results/lab/parts/fits-0.tsv").write_text("saved meanwhile")
     assert {succeeds}
+"""
+WAITING = """
+if "fit" in sys.argv:
+    print("waiting as", os.getpid(), file=sys.stderr, flush=True)
+    while Path("wait").exists():
+        time.sleep(0.05)
 """
 
 
 @pytest.mark.parametrize("succeeds", [True, False])
 def test_a_file_saved_where_a_running_step_will_write_is_kept(trials, tmp_path, succeeds):
-    plant(tmp_path, "side.py", SAVING_MODEL.format(succeeds=succeeds))
+    plant(tmp_path, "side.py", MODEL + SAVING.format(succeeds=succeeds))
     write_cohort(tmp_path, trials, model_files=["side.py"], models=["side"])
     run(*COHORT, "--", "--until", "fit", cwd=tmp_path, ok=succeeds)
     assert kept(tmp_path, "results/lab/parts/fits-0.tsv") == [b"saved meanwhile"]
+
+
+@pytest.fixture(scope="module")
+def before_the_fit(trials, tmp_path_factory):
+    out = tmp_path_factory.mktemp("before_the_fit")
+    plant(out, "side.py", MODEL + WAITING)
+    write_cohort(out, trials, model_files=["side.py"], models=["side"])
+    run(*ONLY_TRIALS, cwd=out)
+    return out
+
+
+@pytest.mark.parametrize(
+    ("victims", "number"),
+    [
+        ("step", signal.SIGTERM),
+        ("step", signal.SIGKILL),
+        ("snakemake", signal.SIGTERM),
+        ("snakemake", signal.SIGKILL),
+        ("command", signal.SIGKILL),
+        ("all", signal.SIGINT),
+        ("all", signal.SIGTERM),
+        ("all", signal.SIGKILL),
+    ],
+)
+def test_a_file_saved_during_a_step_outlives_a_kill(before_the_fit, tmp_path, victims, number):
+    out = shutil.copytree(before_the_fit, tmp_path / "copy")
+    label = "results/lab/parts/fits-0.tsv"
+    plant(out, "wait")
+    with started(*COHORT, "--", "--until", "fit", cwd=out) as process:
+        step = next(line.split()[-1] for line in process.stderr if line.startswith("waiting as"))
+        plant(out, label, "saved meanwhile")
+        command = psutil.Process(process.pid)
+        family = [command, *command.children(recursive=True)]
+        chosen = {
+            "step": [psutil.Process(int(step))],
+            "snakemake": command.children(),
+            "command": [command],
+            "all": family,
+        }
+        for each in chosen[victims]:
+            with suppress(psutil.NoSuchProcess):
+                each.send_signal(number)
+        (out / "wait").unlink()
+        process.communicate()
+    while any(map(is_alive, family)):  # a step may outlive the command
+        time.sleep(0.05)
+    run(*COHORT, "--", "--until", "fit", cwd=out)
+    assert b"saved meanwhile" in kept(out, label)
+
+
+def is_alive(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
+def test_a_file_left_at_an_output_does_not_pass_for_a_result(trials, tmp_path):
+    write_cohort(tmp_path, trials, **QUICK_GONOGO)
+    plant(tmp_path, "results/lab/trials.tsv", "mine")
+    run(*COHORT, "--", "results/lab/trials.tsv", cwd=tmp_path)
+    assert kept(tmp_path, "results/lab/trials.tsv") == [b"mine"]
+
+
+def test_a_file_saved_while_a_step_waits_in_a_queue_is_kept(before_the_fit, tmp_path):
+    """With the words by which Snakemake calls itself on a cluster's node."""
+    out = shutil.copytree(before_the_fit, tmp_path / "copy")
+    plant(out, "results/lab/trials.tsv", "saved meanwhile")
+    job = ("--target-jobs", "preprocess:cohort=lab", "--allowed-rules", "preprocess", "--force")
+    run(*COHORT, "--", *job, "--mode", "remote", "--sdm", "conda", "--no-hooks", cwd=out)
+    assert b"saved meanwhile" in kept(out, "results/lab/trials.tsv")
+
+
+def test_files_among_snakemakes_own_are_not_lost(out):
+    folders = {path for path in out.glob(".snakemake/**") if path.is_dir()}
+    labels = [
+        (path / "notes.txt").relative_to(out) for path in {*folders, out / ".snakemake/locks"}
+    ]
+    for label in labels:
+        plant(out, label)
+    run(*COHORT, "--until", "fits", "--", "--forceall", cwd=out)
+    assert [label for label in labels if not (out / label).exists()] == [
+        Path(".snakemake/locks/notes.txt")
+    ]
+    assert kept(out, ".snakemake/locks/notes.txt") == [b"my own .snakemake/locks/notes.txt"]
 
 
 def test_export_replaces_only_its_own_zip(out):
@@ -204,15 +310,7 @@ def test_a_write_protected_folder_is_explained(out):
 
 @pytest.mark.parametrize("seconds", [0.15, 0.3, 0.8])
 def test_an_early_ctrl_c_shows_no_exception(tmp_path, seconds):
-    with subprocess.Popen(
-        [ROOT / "run"],
-        cwd=tmp_path,
-        stderr=subprocess.PIPE,
-        text=True,
-        start_new_session=True,
-        # Tests that were started in the background inherit a deaf ear for it.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    ) as process:
+    with started(cwd=tmp_path) as process:
         time.sleep(seconds)
         os.killpg(process.pid, signal.SIGINT)
         said = process.stderr.read()

@@ -1,6 +1,6 @@
 # Snakemake decides what runs. These hooks add what it cannot see, and keep users' files safe.
 import atexit
-import shutil
+import os
 import sys
 from functools import cache
 
@@ -41,7 +41,13 @@ def lock_folder():
         ) from None
     # The only reference: a lock that outlives Python's modules prints an error as it goes.
     atexit.register(lock.release)
-    shutil.rmtree(OUT / ".snakemake" / "locks", ignore_errors=True)
+    custody.clear_locks(OUT)
+
+
+def outputs_of(cohort, step):
+    wildcards = {"cohort": cohort, "batch": step.split("-")[-1]}
+    declared = steps_of(cohort)[step]
+    return [str(file.apply_wildcards(wildcards)) for file in declared.output]
 
 
 def set_aside_stale_plan(cohort):
@@ -72,12 +78,8 @@ def admit_run():
         set_aside_stale_plan(cohort.name)
     if is_given("--delete-all-output"):  # it calls no hook
         for name in RECIPES:
-            for step, declared in steps_of(name).items():
-                wildcards = {"cohort": name, "batch": step.split("-")[-1]}
-                outputs = [
-                    str(file.apply_wildcards(wildcards)) for file in declared.output
-                ]
-                custody.keep_strangers(OUT, name, outputs)
+            for step in steps_of(name):
+                custody.keep_strangers(OUT, name, outputs_of(name, step))
 
 
 @cache
@@ -107,9 +109,13 @@ def force_mismatches():
         records = read_records(OUT, cohort)
         for step in steps_of(cohort):
             faults = [fault for fault in faults_of(cohort) if fault.step == step]
+            label = record_label(cohort, step)
+            if step not in records and any(
+                map(os.path.exists, outputs_of(cohort, step))
+            ):
+                workflow.dag.forcefiles.add(label)  # such a file is no result
             if not faults or step not in records:
                 continue
-            label = record_label(cohort, step)
             only_params = all(fault.in_params for fault in faults)
             if not (only_params and snakemake_remembers(label, records[step])):
                 workflow.dag.forcefiles.add(label)
@@ -122,6 +128,9 @@ def force_mismatches():
 def clear_the_way():
     if workflow.touch:
         raise InputError("Leave out --touch: only running a step brings it up to date.")
+    # Else Snakemake deletes whatever lies at a failed step's outputs. Steps write to drafts,
+    # so that could only be a user's file.
+    workflow.execution_settings.keep_incomplete = True
     for cohort, recipe in RECIPES.items():
         jobs = [
             job
@@ -140,8 +149,11 @@ def clear_the_way():
 
 
 def clear_latecomers(cohort, paths):
-    """For files saved during a run. Snakemake works out a job's params anew as it starts it."""
-    if cohort in STARTED:
+    """For files saved during a run. Snakemake works out a job's params anew as it starts it.
+
+    On a cluster it does so again on the node, after the wait in the queue.
+    """
+    if cohort in STARTED or not workflow.is_main_process:
         custody.keep_strangers(OUT, cohort, paths)
 
 

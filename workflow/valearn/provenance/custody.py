@@ -5,6 +5,7 @@ Anything else in the way moves to kept/. Outdated results wait in outdated/ for 
 
 import hashlib
 import os
+import re
 import shutil
 import time
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -67,6 +68,15 @@ def _is_bookkeeping(path: Path) -> bool:
         text = path.read_bytes().decode(errors="replace")
         return text == sealed_log(text.rpartition(_SEAL)[0])
     return is_draft(path)
+
+
+def clear_locks(out: Path) -> None:
+    """Drop a killed Snakemake's locks. It deletes their whole folder at the end of each run."""
+    for file in _files_at(out / ".snakemake" / "locks"):
+        if re.fullmatch(r"\d+\.(input|output)\.lock", file.name):
+            file.unlink()
+        else:
+            _keep(out, file)
 
 
 def _written(root: Path, cohort: str, steps: Collection[str] | None = None) -> dict[str, str]:
@@ -151,7 +161,7 @@ def drafted(out: Path, cohort: str, labels: Sequence[str]) -> Iterator[list[Path
     try:
         try:
             yield drafts
-        finally:  # Snakemake deletes the outputs of a step that fails
+        finally:  # after a failure too, so that a user's file does not pass for a result
             keep_strangers(out, cohort, labels)
         for draft, path in zip(drafts, paths, strict=True):
             _remove_empty_folders(path)
@@ -168,8 +178,9 @@ def written_safely(out: Path, name: str) -> Iterator[Path]:
     note = state_folder(out) / f"{name}.sha256"
     with written_whole(target) as draft:
         yield draft
+        checksum = sha256(draft)  # first, since nothing slow may come between looking and replacing
         last = note.read_text(errors="replace") if note.is_file() else None
         if os.path.lexists(target) and not _holds(target, last):
             _keep(out, target)
         note.parent.mkdir(parents=True, exist_ok=True)
-        note.write_text(sha256(draft))
+        note.write_text(checksum)
