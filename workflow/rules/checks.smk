@@ -134,8 +134,8 @@ rule robustness:
     Each headline finding under every specification.
     """
     input:
-        result("subjects.tsv"),
-        intermediate("refits.tsv", "variables.json"),
+        result("subjects.tsv", "model_comparison.tsv"),
+        intermediate("refits.tsv", "variables.json", "hierarchical_scores.tsv"),
         if_made(intermediate("null_pool.tsv")),
         raw=raw_files("models"),
     output:
