@@ -131,6 +131,7 @@ rule quality:
         result("trials.tsv", "exclusions.tsv"),
         result("fits.tsv", "model_comparison.tsv", "trialwise.tsv"),
         intermediate("measures.tsv", "origin.json"),
+        numbers("robustness"),
         raw=raw_files("models"),
     output:
         record("quality"),
