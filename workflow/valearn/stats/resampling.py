@@ -23,7 +23,7 @@ _ROOM_FOR_SKEW = 0.75  # (2z² + 1) / 6z at z = 1.96: the Cornish-Fisher term of
 _POOLED_SHARE = 0.8  # of an estimate's skewness
 _ROOM_FAR_FROM_ZERO = 4  # set by simulation, on outcomes like the Pavlovian bias
 _CELLS = 2**16  # handled at once, to stay in the processor's cache
-_MOST_KEPT = 10**7  # subjects x draws
+_MOST_KEPT = 50_000_000  # subjects x draws: 100 MB, which serves the largest cohort allowed
 
 
 def require_subjects(n: int) -> None:
@@ -181,7 +181,7 @@ def _new_orders(subjects: int, resamples: int, seed: int) -> Iterator[np.ndarray
         yield orders.astype(np.min_scalar_type(subjects)).T
 
 
-@lru_cache(2)
+@lru_cache(3)  # the main test, the others, and those without some subjects
 def _kept_orders(subjects: int, resamples: int, seed: int) -> list[np.ndarray]:
     return list(_new_orders(subjects, resamples, seed))
 
