@@ -45,6 +45,13 @@ def test_what_it_cannot_tell_is_marked_and_stops_the_check(data, capsys):
     assert "value 'space'" in capsys.readouterr().err
 
 
+def test_a_code_of_the_last_file_alone_is_listed(data):
+    for number in range(30):
+        (data / f"s{number}.csv").write_text("cue,response,outcome\nGW,go,1\nNGW,nogo,0\n")
+    (data / "s30.csv").write_text("note,Outcome,Response,cue\nlate,1,thumb,GW\n,0,go,NGW\n")
+    assert '"thumb": "?"' in init(data.parent).read_text()
+
+
 def test_traits_are_proposed_but_not_adopted(gonogo, data):
     first_subjects(gonogo.trials, 3)[GONOGO_COLUMNS].to_csv(data / "trials.csv", index=False)
     (data / "people.csv").write_text(

@@ -75,7 +75,8 @@ def guess_columns(task: Task | None, table: pd.DataFrame) -> Draft:
 
 def row_filter(table: pd.DataFrame, response: str, feedback: str) -> dict[str, str]:
     """A column with one value on just the rows that have feedback, as in jsPsych."""
-    has_feedback = ~table[feedback].map(fold).isin(EMPTY)
+    filled = [cell for cell in table[feedback].unique() if fold(cell) not in EMPTY]
+    has_feedback = table[feedback].isin(filled)
     if not 0 < has_feedback.mean() < 0.9:
         return {}
     for title in table.columns.difference([response, feedback, "_file"], sort=False):

@@ -203,10 +203,11 @@ def _groups(table: pd.DataFrame, draft: Draft) -> list[str]:
     """Columns of the trials that are constant within each subject, and have a few levels."""
     if "_file" not in table:
         return []
-    people = table.groupby(draft.columns.get("subject", "_file"))
-    few = [
-        t for t in table if 1 < table[t].nunique() <= min(limits.GROUP_LEVELS, people.ngroups / 2)
-    ]
+    owner = table[draft.columns.get("subject", "_file")]
+    first = table[owner == owner.iloc[0]]  # one subject rules out most columns, and quickly
+    people = table.groupby(owner)
+    most = min(limits.GROUP_LEVELS, people.ngroups / 2)
+    few = [t for t in table if first[t].nunique() == 1 and 1 < table[t].nunique() <= most]
     return [
         title
         for title in few

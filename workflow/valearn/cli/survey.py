@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import islice
 from pathlib import Path
 
@@ -25,6 +26,8 @@ _SAMPLED_FILES = 12  # of each family of names, to tell what it holds
 _MOST_CELLS = 20_000_000  # read in all, to find every code
 _OUR_FOLDERS = {"results", "figures", "logs", "outdated", "kept", "derivatives"}
 _NUMBERED = {"visit": "ses|sess|session|visit|day|wave", "block": "run|block"}
+_NUMBER = re.compile(r"[-+\d.,]+")
+Columns = dict[str, np.ndarray]  # of one file. A DataFrame for each of thousands would be slow.
 
 
 @dataclass
@@ -45,16 +48,28 @@ class Survey:
     unused: list[str] = field(default_factory=list)
 
 
-def _table(path: Path) -> pd.DataFrame:
+@cache
+def _known_titles() -> frozenset[str]:
     usual = [USUAL_NAMES, *(task.columns.USUAL_NAMES for task in all_tasks().values())]
     known = {name for each in usual for names in each.values() for name in names}
-    grid = read_grid(path, path.name, known | {"age", "type", "onset"}, {})
-    numbers = sum(bool(re.fullmatch(r"[-+\d.,]+", title)) for title in grid.header)
+    return frozenset({*known, "age", "type", "onset"})
+
+
+def _columns(path: Path) -> Columns:
+    """Of titles that are spelt alike, the first counts."""
+    grid = read_grid(path, path.name, _known_titles(), {})
+    numbers = sum(bool(_NUMBER.fullmatch(title)) for title in grid.header)
     if numbers >= len(grid.header) / 2:
         header = [f"column{i + 1}" for i in range(len(grid.header))]
         grid = read_grid(path, path.name, (), {"header": header})
-    table = pd.DataFrame(np.column_stack(grid.columns), columns=grid.header, dtype=object)
-    return table.loc[:, ~table.columns.map(slug).duplicated() & (table.columns != "")]
+    first: dict[str, tuple[str, np.ndarray]] = {}
+    for title, cells in zip(grid.header, grid.columns, strict=True):
+        first.setdefault(slug(title), (title, cells))
+    return {title: cells for title, cells in first.values() if title}
+
+
+def _length(columns: Columns) -> int:
+    return max(map(len, columns.values()), default=0)
 
 
 def marked_parts(names: Sequence[str], task: Task | None, lacking: set[str]) -> list[str]:
@@ -116,9 +131,7 @@ def _family(name: str) -> str:
     return re.sub(r"\d+", "0", re.sub(r"sub-[^_/]+", "sub-", name.casefold()))
 
 
-def _sample(
-    folder: Path, families: Mapping[str, list[str]], survey: Survey
-) -> dict[str, pd.DataFrame]:
+def _sample(folder: Path, families: Mapping[str, list[str]], survey: Survey) -> dict[str, Columns]:
     """Some tables of each family that could hold trials. Those of people go to the survey."""
     trials = {}
     faults = []
@@ -126,16 +139,17 @@ def _sample(
         if bids_entities(name) and not re.search(r"_(events|beh)\.tsv$", name):
             continue
         try:
-            table = _table(folder / name)
+            columns = _columns(folder / name)
         except InputError as error:
             faults.append(str(error))
             continue
+        table = pd.DataFrame(columns, dtype=object)
         ids = named_like(table, USUAL_NAMES["subject"])
         keys = ids[:1] + named_like(table, USUAL_NAMES["visit"])[:1]
         if ids and not table.duplicated(keys).any():
             survey.people[name] = table
         elif len(table) > 1 and (table.shape[1] > 2 or marker_column(table)):
-            trials[name] = table
+            trials[name] = columns
     if not trials and not survey.own_reader:
         raise InputError("\n".join([f"Found no table of trials in '{folder}'.", *faults[:5]]))
     return trials
@@ -158,13 +172,18 @@ def _fit(table: pd.DataFrame, task: Task) -> float:
     return float(pd.Series(_needed(table, task)).notna().mean())
 
 
-def _stacked(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
-    spelling = {slug(title): title for each in reversed(list(tables.values())) for title in each}
-    alike = [
-        each.rename(columns=lambda title: spelling[slug(title)]).assign(_file=name)
-        for name, each in tables.items()
-    ]
-    return pd.concat(alike, ignore_index=True).fillna("")
+def _stacked(files: Mapping[str, Columns]) -> pd.DataFrame:
+    """Each title is spelt as in the first file that has it. Where a file lacks it, it is empty."""
+    lengths = [_length(columns) for columns in files.values()]
+    ends = np.cumsum(lengths)
+    stacked: dict[str, tuple[str, np.ndarray]] = {}
+    for columns, length, end in zip(files.values(), lengths, ends, strict=True):
+        for title, cells in columns.items():
+            if slug(title) not in stacked:
+                stacked[slug(title)] = title, np.full(ends[-1], "", object)
+            stacked[slug(title)][1][end - length : end] = cells
+    names = np.repeat(np.array(list(files), object), lengths)
+    return pd.DataFrame(dict(stacked.values()) | {"_file": names}, dtype=object, copy=False)
 
 
 def _tell_task(survey: Survey, table: pd.DataFrame, names: str) -> None:
@@ -188,7 +207,8 @@ def _sort_trials(folder: Path, names: list[str], survey: Survey) -> None:
     sampled = _sample(folder, families, survey)
     if survey.own_reader:
         return
-    by_header = {tuple(table): table for table in reversed(sampled.values())}
+    firsts = {tuple(columns): columns for columns in reversed(sampled.values())}
+    by_header = {key: pd.DataFrame(columns, dtype=object) for key, columns in firsts.items()}
     fits = {
         key: max(_fit(table, t) for t in all_tasks().values()) for key, table in by_header.items()
     }
@@ -209,8 +229,8 @@ def _sort_trials(folder: Path, names: list[str], survey: Survey) -> None:
         for name in own:
             with suppress(InputError):  # `check` will report it
                 if cells < _MOST_CELLS:
-                    tables[name] = sampled[name] if name in sampled else _table(folder / name)
-                    cells += tables[name].size
+                    tables[name] = sampled[name] if name in sampled else _columns(folder / name)
+                    cells += len(tables[name]) * _length(tables[name])
         survey.sources.append(Files([n for n in own if n not in survey.people], _stacked(tables)))
 
 

@@ -183,7 +183,7 @@ def draft(draft: Draft, table: pd.DataFrame) -> None:
     draft.offers["outcome"] = [{"10": "1", "1": "0", "-1": "0", "-10": "-1"}]
     if "response" not in columns and "rt" in columns:
         draft.derive["response"] = f"{slug(columns['rt'])} > 0"
-    cues = {_cue(cell) for cell in table.get(columns.get("cue", ""), ())} - {None, *TRIAL_TYPES}
+    cues = set(map(_cue, set(table.get(columns.get("cue", ""), ())))) - {None, *TRIAL_TYPES}
     for title, own in few_codes(table).items() if cues else ():
         codes = set(map(_cue, own)) - {None}
         if len(codes) > 1 and codes <= set(TRIAL_TYPES):
