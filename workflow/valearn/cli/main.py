@@ -1,6 +1,7 @@
 """The command line."""
 
 import argparse
+import gc
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -107,13 +108,14 @@ def _dispatch(words: list[str]) -> int:
             or f" To analyse a cohort, use `{PROGRAM} cohort {words[0]}`."
         )
         raise InputError(f"There is no command '{words[0]}'.{hint}")
-    # Imported here, where Ctrl-C is caught.
+    split = words.index("--") if "--" in words else len(words)
+    given: dict[str, Any] = vars(_parser().parse_args(words[:split]))
+    gc.set_threshold(1_000_000)  # a command makes little garbage, and looking for it is slow
+    # Imported here, where Ctrl-C is caught and --help need not wait.
     from valearn.cli.analyse import analyse
     from valearn.cli.workflow import Options
     from valearn.config.cohort import SIMULATED
 
-    split = words.index("--") if "--" in words else len(words)
-    given: dict[str, Any] = vars(_parser().parse_args(words[:split]))
     out = given.get("out", Path()).absolute()
     command = given["command"]
     options = Options(

@@ -1,5 +1,7 @@
 """A cohort's results as an RO-Crate, with a dictionary of every column."""
 
+import shutil
+import zipfile
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -29,6 +31,8 @@ _FORMATS = {
     ".html": "text/html",
     ".json": "application/json",
 }
+# Mostly pictures that are compressed already, so deflating is slow and gains little.
+_DENSE = (".png", ".pdf", ".docx", "/report.html")
 _DICTIONARY = "data_dictionary.tsv"
 
 
@@ -99,8 +103,20 @@ def _empty_crate(manuscript: Path, records: Mapping[str, Record], notes: list[st
     crate = ROCrate()
     crate.name = title
     crate.description = " ".join([*sentences, *sorted(filter(None, credits)), *notes])
+    # Not the present time, so that the same results give the same bytes.
+    crate.datePublished = max(record["started"] for record in records.values())
     crate.license = "No licence is chosen yet. Choose one when you deposit this crate."
     return crate
+
+
+def _write_zip(target: Path, files: Mapping[str, Path]) -> None:
+    """rocrate's own would deflate every file. No entry has a time stamp."""
+    with zipfile.ZipFile(target, "w", compresslevel=1) as archive:
+        for label, path in files.items():
+            is_dense = label.endswith(_DENSE)
+            archive.compression = zipfile.ZIP_STORED if is_dense else zipfile.ZIP_DEFLATED
+            with path.open("rb") as source, archive.open(label, "w", force_zip64=True) as stream:
+                shutil.copyfileobj(source, stream)
 
 
 def write_crate(
@@ -141,5 +157,6 @@ def write_crate(
             entities[label] = _add_file(crate, path, label, about)
         for record in records.values():
             _add_action(crate, record, entities)
-        crate.write_zip(target)
+        crate.metadata.write(scratch)
+        _write_zip(target, files | {crate.metadata.id: scratch / crate.metadata.id})
     return notes
