@@ -293,6 +293,10 @@ def twice(table, missing):
     return pd.concat([table.assign(visit="1"), table.drop(missing).assign(visit="2")])
 
 
+def thrice(table, missing):
+    return pd.concat([twice(table, []), table.drop(missing).assign(visit="3")])
+
+
 EVEN = {"a": 30, "b": 30}
 ARM = [("means", "arm")]
 
@@ -318,11 +322,22 @@ ARM = [("means", "arm")]
         (twice(people(EVEN), []), {}, []),
         (twice(people(EVEN), [0, 59]), {}, [("means", "visit"), ("cells", "arm")]),
         (twice(people(EVEN), [*range(9), 59]), {}, [("cells", "arm")]),
+        (thrice(people(EVEN), [*range(5), *range(55, 60)]), {}, []),
+        (
+            thrice(people(EVEN), [0]),
+            {},
+            [("means", "visit"), ("contrasts", "visit"), ("cells", "arm")],
+        ),
     ],
 )
 def test_every_kind_of_remainder_is_found(sessions, roles, views):
     variables = Variables(**{"groups": ["arm"]} | roles)
     assert Withheld(load_task("gonogo"), sessions, variables).views == views
+
+
+def test_the_same_results_give_the_same_crate(marked, marked_export, tmp_path):
+    again = Export(shutil.copytree(marked, tmp_path / "copy"))
+    assert again.path.read_bytes() == marked_export.path.read_bytes()
 
 
 def test_subjects_and_raw_files_come_when_asked_for(marked, tmp_path):
@@ -410,6 +425,26 @@ def test_a_manuscript_with_no_blanked_copy_is_withheld(marked, tmp_path):
     shown = pd.read_csv(crate.open("results/lab/statistics.tsv"), sep="\t")
     assert remainders(shown, "clinic") == {}
     assert "The manuscript" in notes[-1]
+
+
+@pytest.mark.parametrize(
+    ("name", "choice", "options"),
+    [
+        ("hypotheses", "subjects", ["all", "identified"]),
+        ("robustness", "subjects", ["all", "few_lost"]),
+        ("robustness", "criterion", ["keep", "exclude"]),
+        ("robustness", "ties", ["neither", "approach"]),
+        ("robustness", "unidentified", [None, "drop"]),
+    ],
+)
+def test_an_estimate_on_other_subjects_is_withheld(identifiers, tmp_path, name, choice, options):
+    """Even at the same n, since a session may go while its subject stays."""
+    out = shutil.copytree(identifiers, tmp_path / "copy")
+    rows = pd.DataFrame({choice: options, "n": 10, "estimate": 2, "low": 1, "high": 3, "p": 0.5})
+    rewritten(out, {name: rows})
+    shown = pd.read_csv(written_crate(out)[0].open(f"results/lab/{name}.tsv"), sep="\t")
+    found = shown[["estimate", "low", "high", "p"]].fillna("").to_numpy().tolist()
+    assert found == [[2, 1, 3, 0.5], ["", "", "", 0.5]]
 
 
 def test_outputs_and_columns_added_later_are_withheld(identifiers, tmp_path):

@@ -15,7 +15,7 @@ from valearn.base.text import listed
 from valearn.provenance.earlier_results import EarlierResults
 from valearn.provenance.lineage import cited_ids
 from valearn.provenance.records import Record, makers
-from valearn.provenance.withheld import FOR_EXPORT, Withheld
+from valearn.provenance.withheld import FOR_EXPORT, Withheld, without_estimates_of_subsets
 from valearn.spec.variables import Variables
 from valearn.stats.disclosure import SMALLEST_GROUP, SMALLEST_GROUP_ID
 from valearn.tasks import load_task
@@ -108,6 +108,8 @@ class SharedResults:
             table = table[kept]
         if "numbered_contrast" in table:  # the other holds the visits' labels
             table = table.assign(contrast=table["numbered_contrast"])
+        if name in ("robustness.tsv", "hypotheses.tsv"):
+            table = without_estimates_of_subsets(table)
         if self._earlier:
             return self._earlier.cleaned(name, table)
         return self._withheld.cleaned(name, table, self._statistics) if self._withheld else table
@@ -160,7 +162,8 @@ class SharedResults:
                     files[label] = scratch / path.name
                     write_text(files[label], _LINK_TO_SUBJECTS.sub("", page))
             elif self._is_listed_table(path):
-                whole = _as_text(self.out / label)
+                is_read = path.name == "statistics.tsv"
+                whole = self._statistics if is_read else _as_text(self.out / label)
                 table = self._rows(path.name, whole)[self._columns(path.name, whole)]
                 files[label] = self.out / label
                 if not table.equals(whole):

@@ -26,6 +26,26 @@ _EFFECTS = (EFFECT, HIERARCHICAL_EFFECT, keys.HYPOTHESIS)
 _IN_SDS = ["standardised", "standardised_low", "standardised_high", "lowest", "highest"]
 _ESTIMATES = ["estimate", "low", "high"]
 _PAPERS_RESULTS = r"figure(?!1_).*"  # a paper's first figure is its task
+# The robustness choices that decide who is analysed, each with its option in the main analysis.
+_USUAL_SUBJECTS = {
+    "subjects": "all",
+    "criterion": "keep",
+    "ties": "neither",
+    "unidentified": "keep",
+}
+
+
+def without_estimates_of_subsets(specifications: pd.DataFrame) -> pd.DataFrame:
+    """An estimate with and without a few subjects would give theirs.
+
+    The sizes cannot tell when that is so: two large exclusions may differ in one subject.
+    """
+    table = specifications.copy()
+    estimates = table.columns.intersection([*_ESTIMATES, "standardised"])
+    for choice, usual in _USUAL_SUBJECTS.items():
+        if choice in table:
+            table.loc[table[choice].fillna(usual) != usual, estimates] = None
+    return table
 
 
 class Withheld:
@@ -48,6 +68,7 @@ class Withheld:
         views += [(MEANS, name) for name in [*variables.groups, *kinds, *own]]
         views += [(MEANS, name) for name in with_age_group(sessions, [])]
         views += [(LINES, variables.predictor)] if variables.predictor else []
+        views += [(CONTRASTS, name) for name in self._within]
         views += [(CELLS, name) for name in variables.groups if self._within]
         outcomes = [name for name in ("subject", "age", *task.tested_scores) if name in sessions]
         self.views = revealing(sessions, outcomes, views, variables.covariates, self._within)

@@ -63,6 +63,10 @@ class _Known:
         kind, column = view
         if kind == LINES:
             return [self.having([column])]
+        if kind == CONTRASTS and column in within:
+            # Beside the mean over sessions, changes in nearly the same subjects give the rest's.
+            pairs = [1.0 * (a & b) for a, b in combinations(self.levels(column), 2)]
+            return [pair - pairs[0] for pair in pairs[1:]]
         if kind == CONTRASTS:
             means = [own / own.sum() for own in self.levels(column, self.having([]))]
             return [mean - means[0] for mean in means[1:]]
