@@ -184,6 +184,7 @@ def identifiers(gonogo, tmp_path_factory):
             "values": {"subject": {"JaneDoe": ids[6]}},
         },
         covariates=["group"],
+        hypotheses=[{"outcome": "tickets", "effect": "age"}],
         exclude={"subjects": [ids[11]], "where": [{"column": "MRN", "equals": 493030}]},
         **QUICK_GONOGO,
     )
