@@ -32,10 +32,12 @@ from helpers import (
 from valearn.base.files import sha256
 from valearn.base.tables import write_table
 from valearn.config.yaml_file import schema
+from valearn.provenance.blanks import blanked_manuscript
 from valearn.provenance.crate import write_crate
 from valearn.provenance.records import intact, read_records, record_label, write_record
 from valearn.provenance.shared_records import shared_records
 from valearn.provenance.withheld import Withheld
+from valearn.report.spans import plain, span
 from valearn.spec.variables import Variables
 from valearn.stats.simple import column_summary, normality
 from valearn.tasks import TASK_FOLDERS, load_task
@@ -279,6 +281,26 @@ def test_the_exported_manuscript_has_blanks_and_the_labs_own_has_none(marked, ma
         assert not [cell for cell in cells if cell in words], name
     blanked = {name.rpartition(".")[2] for name in marked_export.holding(r"\[withheld\]")}
     assert blanked == {"pdf", "docx", "html", "tsv"}
+
+
+def test_blanks_are_not_piled_up():
+    def pair(name, opening, joint, closing):
+        first, second = (span("number", "1", f"{name}{i}") for i in (1, 2))
+        return [span("text", opening), first, span("text", joint), second, span("text", closing)]
+
+    def table_of(*names):
+        rows = [[[span("given", name)], pair(name, "", " (", ")")] for name in names]
+        return {"kind": "table", "part": "main", "header": [[], []], "rows": rows}
+
+    sentence = {"kind": "paragraph", "part": "front", "spans": pair("a", "CI [", ",\xa0", "].")}
+    content = {"blocks": [sentence, table_of("a", "b"), table_of("a", "a")]}
+    blocks = blanked_manuscript(content, {"a1", "a2"}, bool, "Why.")["blocks"]
+    assert plain(blocks[0]["spans"]) == "CI [withheld]."
+    assert plain(blocks[2]["spans"]).startswith("Why.")
+    assert [[list(map(plain, row)) for row in block["rows"]] for block in blocks[3:]] == [
+        [["a", "[withheld]"], ["b", "1 (1)"]],
+        [["Every row", "[withheld]"]],
+    ]
 
 
 def people(sizes, **columns):

@@ -1,16 +1,11 @@
 """The results that the default export withholds, since a subtraction would single out a few."""
 
 import re
-from collections.abc import Mapping
-from copy import deepcopy
-from typing import Any
 
 import pandas as pd
 
 from valearn.base.tables import keys_of
 from valearn.base.text import listed, slug
-from valearn.report.assembly import walk
-from valearn.report.spans import span
 from valearn.spec import keys
 from valearn.spec.task import Task
 from valearn.spec.variables import Variables
@@ -21,7 +16,6 @@ from valearn.stats.subtraction import CELLS, CONTRASTS, LINES, MEANS, revealing
 
 # A folder of parts/, with the manuscript as it is exported. It is empty if nothing is withheld.
 FOR_EXPORT = "for_export"
-BLANK = "[withheld]"
 _EFFECTS = (EFFECT, HIERARCHICAL_EFFECT, keys.HYPOTHESIS)
 _IN_SDS = ["standardised", "standardised_low", "standardised_high", "lowest", "highest"]
 _ESTIMATES = ["estimate", "low", "high"]
@@ -137,26 +131,8 @@ class Withheld:
 
     @property
     def note(self) -> str:
-        columns = list(dict.fromkeys(column for _, column in self.views))
+        names = dict.fromkeys(column.replace("_", " ") for _, column in self.views)
         return (
-            f"Some results by {listed(columns)} are withheld, with the figures that draw them: "
-            "subtracted from other results, they would describe under five subjects."
+            f"Some results by {listed(list(names))} are withheld, with the figures that draw them. "
+            "Subtracted from other results, they would describe fewer than five subjects."
         )
-
-    def manuscript(self, content: Mapping[str, Any], statistics: pd.DataFrame) -> dict[str, Any]:
-        """With a blank for each withheld number, and a line for each withheld figure."""
-        ids = self.numbers(statistics)
-        blocks = deepcopy(content["blocks"])
-        for each in walk(blocks):
-            if each["kind"] == "number" and each["id"] in ids:
-                each.clear()
-                each.update(span("text", BLANK))
-        for block in blocks:
-            if block["kind"] == "figure" and any(map(self.hides, block["images"])):
-                block.update(images=[], note=[span("text", self.note)])
-        notice = {"kind": "paragraph", "role": "", "part": "front"}
-        blocks.insert(
-            sum(block["part"] == "front" for block in blocks),
-            notice | {"spans": [span("italic", self.note)]},
-        )
-        return {**content, "blocks": blocks}

@@ -2,6 +2,7 @@ from pathlib import Path
 from typing import Any
 
 from valearn.base.files import read_json, write_json, written_whole
+from valearn.provenance.blanks import blanked_manuscript
 from valearn.provenance.lineage import Chain, chain, link_of, narrowed
 from valearn.provenance.records import Record, intact, makers, read_records, upstream
 from valearn.provenance.shared_records import shared_records
@@ -82,7 +83,8 @@ def run(job: Job) -> None:
         draft.mkdir()
         withheld = Withheld(job.task, job.subjects(), job.variables())
         if withheld.views:
-            content = withheld.manuscript(content, numbers)
+            ids = withheld.numbers(numbers)
+            content = blanked_manuscript(content, ids, withheld.hides, withheld.note)
             write_json(draft / "manuscript.json", content)
             write_report(content, draft / "report.html")
             publish(content, job.input(name), draft / f"{name}.pdf")
