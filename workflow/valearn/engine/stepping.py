@@ -17,7 +17,7 @@ from valearn.engine import newton
 from valearn.engine.lanes import Lanes
 from valearn.engine.machine import machine_code
 from valearn.engine.routine import INDEX, NAME, Routine
-from valearn.spec.expression import Expr, Value, symbol, where
+from valearn.spec.expression import Expr, Value, larger, smaller, symbol, where
 
 Changes = dict[Expr, Value]
 _STATE, _OUTPUTS, _POINTS, _BOX = range(4)
@@ -29,16 +29,8 @@ _TINY = 1e-30
 _NOISE = {64: 1e-13, 32: 5e-7}
 
 
-def _larger(a: Value, b: Value) -> Value:
-    return where(a > b, a, b)
-
-
-def _smaller(a: Value, b: Value) -> Value:
-    return where(a < b, a, b)
-
-
 def _longest(values: Iterable[Value]) -> Value:
-    return reduce(_larger, map(abs, values), 0.0)
+    return reduce(larger, map(abs, values), 0.0)
 
 
 def _rows(array: int, first: int, count: int) -> list[Expr]:
@@ -84,7 +76,7 @@ class _Step:
         gain = self.value - outputs[1]
         good = where(finite, gain > -noise * (1 + abs(outputs[1])), 0.0)
         length = _longest(self.step)
-        wider = _smaller(_larger(self.radius, 2 * length), _LARGEST_RADIUS)
+        wider = smaller(larger(self.radius, 2 * length), _LARGEST_RADIUS)
         radius = where(good, where(gain > 0.5 * self.expected, wider, self.radius), 0.5 * length)
         moves = zip([*kept, *self.point], [*outputs, *self.tried], strict=True)
         changes = {old: where(good, new, old) for old, new in moves}
@@ -134,7 +126,7 @@ class _Step:
             parts.append(step[i])
         usable = where(_longest(step) <= 3 * self.radius, bowl, 0.0)
         blocked = [where(usable, self._blocked(i, step[i]), 0.0) for i in range(k)]
-        more = _larger(2 * self.damping, _larger(0.03 * self.steepest / self.radius, 1e-12))
+        more = larger(2 * self.damping, larger(0.03 * self.steepest / self.radius, 1e-12))
         changes = dict(zip(self.step, step, strict=True))
         changes |= {
             free: where(held, 0.0, free) for free, held in zip(self.free, blocked, strict=True)
@@ -148,13 +140,13 @@ class _Step:
         fall = -sum(slope * step for slope, step in zip(self.slope, self.step, strict=True))
         bend = fall - self.damping * sum(step * step for step in self.step)
         # Damping gives a good direction, but stops short of the lowest point along it.
-        lowest = fall / _larger(bend, _TINY)
+        lowest = fall / larger(bend, _TINY)
         share = where(bend * _LONGEST_STRETCH > fall, lowest, _LONGEST_STRETCH)
-        share = _smaller(self.radius / _larger(_longest(self.step), _TINY), share)
+        share = smaller(self.radius / larger(_longest(self.step), _TINY), share)
         for i, step in enumerate(self.step):
             room = where(step > 0, self.high[i], self.low[i]) - self.point[i]
             # A little too far, so that rounding cannot stop it short of the bound.
-            share = where(step == 0, share, _smaller(room / step * (1 + 1e-6), share))
+            share = where(step == 0, share, smaller(room / step * (1 + 1e-6), share))
         changes = {
             self.expected: share * (fall - 0.5 * share * bend),
             self.undamped: where(self.damping == 0, share > 0.999, 0.0),
@@ -162,7 +154,7 @@ class _Step:
         for i, step in enumerate(self.step):
             changes[step] = step * share
             moved = self.point[i] + step * share
-            changes[self.tried[i]] = _smaller(_larger(moved, self.low[i]), self.high[i])
+            changes[self.tried[i]] = smaller(larger(moved, self.low[i]), self.high[i])
         return changes
 
 

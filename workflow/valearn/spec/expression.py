@@ -227,6 +227,14 @@ def logistic(x: Value) -> Value:
     return node("logistic", x) if isinstance(x, Expr) else 1 / (1 + np.exp(np.minimum(-x, 700)))
 
 
+def larger(a: Value, b: Value) -> Value:
+    return where(a > b, a, b)
+
+
+def smaller(a: Value, b: Value) -> Value:
+    return where(a < b, a, b)
+
+
 def where(condition: Value, if_true: Value, if_false: Value) -> Value:
     """Choose between two values by a condition on parameters or learnt values."""
     if isinstance(condition, Expr):
