@@ -17,7 +17,7 @@ from llvmlite import ir
 from valearn.engine import formulas as f
 from valearn.engine.lanes import Emitter, Lanes
 from valearn.engine.learning import Learning
-from valearn.engine.packing import CASE, COUNT, ITEMS, SIGN
+from valearn.engine.packing import CASE, COUNT, ITEMS, SIGN, row_width
 from valearn.engine.routine import INDEX, INT
 from valearn.spec.expression import Expr
 
@@ -50,7 +50,7 @@ class _Likelihood(Learning):
         super().__init__(formulas, lanes, [INT.as_pointer(), INDEX, INDEX, vectors, vectors])
         self.trials, self.n_trials, self.n_items, self.points, self.outputs = self.arguments
         self.n_slots = n_slots
-        self.width = ITEMS + n_slots + (n_slots == 1)
+        self.width = row_width(n_slots)
         # Items that share nothing are taken one after another, and their values stay in registers.
         self.item_by_item = n_slots == 1 and not self.memory
         self.in_hand = {key: self.variable(0) for key in self.per_item}
@@ -171,10 +171,8 @@ class _Likelihood(Learning):
         b = self.b
         emit = self.emitter()
         self.known = {f.parameter(i): emit(x) for i, x in enumerate(self.formulas.parameters)}
-        with self.repeat(INDEX(0) if self.item_by_item else self.n_items) as item:
-            for column, key in enumerate(self.per_item):
-                place = self.at(self.scratch, item, column, len(self.per_item))
-                self.store(emit(self.formulas.start[key]), place)
+        if not self.item_by_item:
+            self.forget(self.n_items)
         for place in self.resting.values():
             self.store(emit(0), place)
         size = INDEX(self.block)

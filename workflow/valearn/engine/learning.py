@@ -5,7 +5,7 @@ from llvmlite import ir
 from valearn.engine import formulas as f
 from valearn.engine.lanes import Lanes
 from valearn.engine.routine import INDEX, INT, Routine
-from valearn.spec.expression import Expr
+from valearn.spec.expression import Expr, Value
 
 
 class Learning(Routine):
@@ -28,20 +28,38 @@ class Learning(Routine):
         column = self.per_item.index((False, value, by))
         return self.at(self.scratch, item, column, len(self.per_item))
 
+    def forget(self, n_items: ir.Value) -> None:
+        """Every value goes back to its start."""
+        start = {key: self.lanes.constant(value) for key, value in self.formulas.start.items()}
+        for key, place in self.memory.items():
+            self.store(start[key], place)
+        with self.repeat(n_items) as item:
+            for column, key in enumerate(self.per_item):
+                self.store(start[key], self.at(self.scratch, item, column, len(self.per_item)))
+
+    def _update(self, update: dict[Expr, Value], known: dict[Expr, ir.Value]) -> None:
+        emit = self.emitter(known)
+        # Values keep the model's own arithmetic. Their derivatives reuse each exp and log.
+        for state, value in update.items():
+            if not state.args[3]:
+                emit(value)
+        emit.allow_regrouping()
+        self.assign(update, emit)
+
     def learn(self, case_seen: ir.Value, known: dict[Expr, ir.Value]) -> None:
+        """Nothing is learnt from a negative case."""
         b = self.b
-        after = b.append_basic_block()
-        switch = b.switch(case_seen, after)
-        for case, update in enumerate(self.formulas.updates):
-            block = b.append_basic_block()
-            switch.add_case(INT(case), block)
-            b.position_at_end(block)
-            emit = self.emitter(known)
-            # Values keep the model's own arithmetic. Their derivatives reuse each exp and log.
-            for state, value in update.items():
-                if not state.args[3]:
-                    emit(value)
-            emit.allow_regrouping()
-            self.assign(update, emit)
-            b.branch(after)
-        b.position_at_end(after)
+
+        # Processors foresee these branches better than the one jump of a switch.
+        def among(cases: range) -> None:
+            if len(cases) == 1:
+                return self._update(self.formulas.updates[cases[0]], known)
+            half = len(cases) // 2
+            with b.if_else(b.icmp_signed("<", case_seen, INT(cases[half]))) as (lower, upper):
+                with lower:
+                    among(cases[:half])
+                with upper:
+                    among(cases[half:])
+
+        with b.if_then(b.icmp_signed(">=", case_seen, INT(0))):
+            among(range(len(self.formulas.updates)))

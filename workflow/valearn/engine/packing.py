@@ -15,6 +15,10 @@ class Packed(NamedTuple):
     n_items: np.ndarray
 
 
+def row_width(n_slots: int) -> int:
+    return ITEMS + n_slots + (n_slots == 1)
+
+
 def pack(events: Events) -> Packed:
     """Rows of (case, sign of the choice, times scored, items...) for the kernel.
 
