@@ -4,7 +4,7 @@ The stored code is known by the traced formulas, so no edit to a model or a prio
 stale.
 """
 
-from functools import cache
+from functools import cache, partial
 from threading import Lock
 from typing import Any, NamedTuple
 
@@ -13,11 +13,13 @@ from valearn.engine.kernel import output_rows, write_kernel
 from valearn.engine.lanes import Lanes
 from valearn.engine.machine import machine_code
 from valearn.engine.routine import NAME
+from valearn.engine.survey_kernels import write_logits, write_profile
 from valearn.spec.expression import Expr
 from valearn.spec.model import Layout, Model
 
 # The sampler's threads may ask at once. Equal expressions must stay one object as they trace.
 _ONE_AT_A_TIME = Lock()
+_SOURCES = ("compiler", "packing", "learning", "routine", "lanes")
 
 
 class Kernel(NamedTuple):
@@ -60,8 +62,24 @@ def _compiled(model: Model, layout: Layout, order: int, lanes: Lanes) -> Kernel:
     formulas, spelling = _traced(model, layout, order)
     code = machine_code(
         (spelling, lanes),
-        ("compiler", "kernel", "packing", "learning", "routine", "lanes"),
+        ("kernel", *_SOURCES),
         lambda: write_kernel(formulas, lanes, len(layout.items)),
     )
     sizes = (len(formulas.outputs), output_rows(formulas, lanes), len(formulas.start))
     return Kernel(code.get_function_address(NAME), *sizes)
+
+
+@cache
+def compile_survey(model: Model, layout: Layout, lanes: Lanes) -> list[int]:
+    """The addresses of `logits` and `profile`."""
+    addresses = []
+    with _ONE_AT_A_TIME:
+        formulas, spelling = _traced(model, layout, 0)
+        for write in (write_logits, write_profile):
+            code = machine_code(
+                (write.__name__, spelling, lanes),
+                ("survey", "survey_kernels", *_SOURCES),
+                partial(write, formulas, lanes, len(layout.items)),
+            )
+            addresses.append(code.get_function_address(NAME))
+    return addresses

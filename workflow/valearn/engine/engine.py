@@ -14,6 +14,8 @@ from valearn.engine.machine import register_bits
 from valearn.engine.newton_code import loop
 from valearn.engine.packing import Packed, pack
 from valearn.engine.stepping import compile_step, state_rows
+from valearn.engine.survey import Survey
+from valearn.engine.survey_grid import RESERVE, Grid
 from valearn.spec.events import Events, offsets_of, stretches
 from valearn.spec.model import Model
 from valearn.spec.starts import Search
@@ -34,8 +36,9 @@ def _machine(
     box = lanes.rows(2 * k)
     box[:] = np.reshape([p.search_box for p in model.parameters], (k, 2)).T.reshape(-1, 1)
     scratch = lanes.rows(kernel.values_per_item * int(packed.n_items.max()))
-    rows = [lanes.rows(count) for count in (k, kernel.output_rows, state_rows(k))]
-    return kernel.address, step, scratch, *rows, box
+    points, outputs, state = map(lanes.rows, (k, kernel.output_rows, state_rows(k)))
+    state[newton.STEPS] = -1  # every lane is idle
+    return kernel.address, step, scratch, points, outputs, state, box
 
 
 @dataclass(frozen=True)
@@ -122,13 +125,16 @@ class Engine:
             (compile_kernel(model, self.events.layout, 2, lanes), compile_step(k, lanes), lanes)
             for lanes in (_lanes(32), _lanes(64))
         ]
+        grid = Grid(model, self.events.layout, search.terms) if search.terms else None
+        most_optima = len(starts) + newton.MOST_SURVEYS * RESERVE * search.suggested
         run = loop("search")
 
         def work(part: slice, packed: Packed) -> None:
             rough, exact = (_machine(*code, packed, model) for code in compiled)
-            found = np.zeros((2, *starts.shape))
+            survey = grid.fields(packed, search.suggested) if grid else [0] * len(Survey._fields)
+            found = np.ones((3, most_optima, starts.shape[1]))
             counts = (search.fewest, search.per_optimum)
-            run(*packed, starts, *counts, found, results[part], *rough, *exact)
+            run(*packed, starts, *counts, found, results[part], *rough, *exact, *survey)
 
         self._in_chunks(work)
         return results

@@ -10,17 +10,23 @@ from typing import NamedTuple
 
 import numpy as np
 
+from valearn.engine.survey import Survey, suggest
+
 Array = np.ndarray
 Call = Callable[..., None]
 
 GRADIENT_TOLERANCE = 1e-7
 SAME_OPTIMUM = 1e-3  # in the objective
 PRECISIONS_AGREE = 0.01
+MOST_SURVEYS = 4
 _FIRST_RADIUS = 1.5
 _MOST_STEPS = 500
 _MOST_ROUGH_STEPS = 60
 _ROUGH_GAIN = 1e-4  # the least that single precision can tell from none
 _WORTH_POLISHING = 0.1  # above the best objective
+_WORTH_A_SURVEY = 0.2  # a gain in the objective
+_STARTS_IN_DOUBT = 40
+_STRAGGLERS = 3  # searches that a survey does not wait for
 
 # The rows of the lanes' state. From POINT on, they are the vectors that `stepping` names.
 VALUE, LIKELIHOOD, RADIUS, EXPECTED, STEEPEST, UNDAMPED, FINITE = range(7)
@@ -67,7 +73,7 @@ def _heading_for(machine: Machine, at: int, optima: Array, n_optima: int) -> int
         distance = 0.0
         for i in range(len(machine.points)):
             distance = max(distance, abs(machine.points[i, at] - optima[known, PARAMETERS + i]))
-        if distance < 0.25:
+        if distance < 0.1:
             return known
     return -1
 
@@ -107,11 +113,12 @@ def _has_ended(state: Array, at: int, best: float) -> bool:
     return bool(stuck or beaten or state[STEEPEST, at] < GRADIENT_TOLERANCE)
 
 
-def _is_hopeless(state: Array, at: int, best: float) -> bool:
+def _is_hopeless(state: Array, at: int, best: float, hasty: bool) -> bool:
     """Undefined from its start, or crawling far above the best: a new start is a better bet."""
+    patience, lead, steps_ahead = (3, 0.2, 12.0) if hasty else (10, 1.0, 100.0)
     value = state[VALUE, at]
-    crawling = state[STEPS, at] > 10 and value - best > 1 + 100 * state[EXPECTED, at]
-    return bool(crawling or value == np.inf)
+    behind = value - best > lead + steps_ahead * state[EXPECTED, at]
+    return bool((behind and state[STEPS, at] > patience) or value == np.inf)
 
 
 def _descend(
@@ -122,19 +129,23 @@ def _descend(
     fewest: int,
     per_optimum: int,
     optima: Array,
+    n_optima: int,
+    hasty: bool,
+    unfinished: int,
 ) -> tuple[int, int, bool]:
-    """Fill `optima`. Each further one found earns `per_optimum` further starts.
+    """Add to the `n_optima` that are known. Each past the first earns `per_optimum` more starts.
 
-    Returns how many there are, the starts used, and whether every point tried was finite.
+    The last `unfinished` searches may be left in their lanes, to go on with the next call.
+    Returns the optima's count, the starts used, and whether every point tried was finite.
     """
     kernel, step, scratch, points, outputs, state, box = machine
     started = 0
     running = 0
-    n_optima = 0
-    finite = True
-    optima[0, OBJECTIVE] = np.nan
     for at in range(state.shape[1]):
-        state[STEPS, at] = -1
+        running += state[STEPS, at] >= 0
+    finite = True
+    if not n_optima:
+        optima[0, OBJECTIVE] = np.nan
     while True:
         wanted = min(len(starts), fewest + per_optimum * max(n_optima - 1, 0))
         for at in range(state.shape[1]):
@@ -142,7 +153,7 @@ def _descend(
                 _begin(machine, at, starts[started])
                 started += 1
                 running += 1
-        if not running:
+        if running <= (unfinished if n_optima and started >= wanted else 0):
             return n_optima, started, finite
         kernel(trials.ctypes, len(trials), n_items, points.ctypes, outputs.ctypes, scratch.ctypes)
         step(state.ctypes, outputs.ctypes, points.ctypes, box.ctypes)
@@ -156,7 +167,7 @@ def _descend(
                 optima[known, AGREED] += state[WEIGHT, at]
             elif state[VALUE, at] < np.inf and _has_ended(state, at, optima[0, OBJECTIVE]):
                 n_optima = _note_optimum(state, at, optima, n_optima)
-            elif not _is_hopeless(state, at, optima[0, OBJECTIVE]):
+            elif not _is_hopeless(state, at, optima[0, OBJECTIVE], hasty):
                 continue
             state[STEPS, at] = -1
             running -= 1
@@ -172,9 +183,55 @@ def _keep_the_best(optima: Array, n_optima: int) -> int:
     return kept
 
 
+def _explore(
+    machine: Machine,
+    survey: Survey,
+    trials: Array,
+    n_items: int,
+    starts: Array,
+    fewest: int,
+    per_optimum: int,
+    suggested: Array,
+    optima: Array,
+) -> tuple[int, int, bool]:
+    """`_descend` from the common starts, then from those of a survey, if there is one.
+
+    A better fit earns a new survey, and a doubtful survey more of the common starts. With all
+    these to fall back on, each start is soon given up.
+    """
+    if not survey.fewest:
+        return _descend(machine, trials, n_items, starts, fewest, per_optimum, optima, 0, False, 0)
+    n, started, finite = _descend(
+        machine, trials, n_items, starts, fewest, per_optimum, optima, 0, True, _STRAGGLERS
+    )
+    unused = starts[started:]
+    surveyed = np.inf
+    doubtful = False
+    for _ in range(MOST_SURVEYS):
+        if optima[0, OBJECTIVE] < surveyed - _WORTH_A_SURVEY:
+            surveyed = optima[0, OBJECTIVE]
+            best = optima[0, PARAMETERS:]
+            count, doubtful = suggest(survey, trials, n_items, best, suggested[:, PARAMETERS:])
+            further = suggested[:count]
+            least = survey.fewest
+        elif doubtful and len(unused):
+            further = unused
+            unused = unused[:0]
+            least = _STARTS_IN_DOUBT
+        else:
+            break
+        n, used, also_finite = _descend(
+            machine, trials, n_items, further, least, per_optimum, optima, n, True, 0
+        )
+        started += used
+        finite &= also_finite
+    return n, started, finite
+
+
 def search(
     rough: Machine,
     exact: Machine,
+    survey: Survey,
     packed: tuple[Array, Array, Array],
     starts: Array,
     fewest: int,
@@ -182,18 +239,19 @@ def search(
     found: Array,
     results: Array,
 ) -> None:
-    """Fit each subject. `found` has room for the optima of both precisions."""
+    """Fit each subject. `found` has room for the optima of both precisions, and for new starts."""
     trials, offsets, n_items = packed
     near = found[0]
     optima = found[1]
     for s in range(len(results)):
         own = trials[offsets[s] : offsets[s + 1]]
-        n, started, finite = _descend(rough, own, n_items[s], starts, fewest, per_optimum, near)
+        job = (survey, own, n_items[s], starts, fewest, per_optimum, found[2])
+        n, started, finite = _explore(rough, *job, near)
         n = _keep_the_best(near, n)
-        n, _, _ = _descend(exact, own, n_items[s], near[:n], n, 0, optima)
+        n, _, _ = _descend(exact, own, n_items[s], near[:n], n, 0, optima, 0, False, 0)
         if not (finite and abs(optima[0, OBJECTIVE] - near[0, OBJECTIVE]) < PRECISIONS_AGREE):
             # Single precision cannot be trusted with this model and subject.
-            n, started, _ = _descend(exact, own, n_items[s], starts, fewest, per_optimum, optima)
+            n, started, _ = _explore(exact, *job, optima)
         optima[0, STARTS] = started
         for column in range(results.shape[1]):
             results[s, column] = optima[0, column] if n else np.nan

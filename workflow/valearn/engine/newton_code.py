@@ -12,10 +12,11 @@ from typing import Any
 import numpy as np
 from llvmlite import binding as llvm
 
-from valearn.engine import newton
+from valearn.engine import newton, survey
 from valearn.engine.machine import machine_code
 
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
+_APART = ("_descend", "_explore", "suggest")  # long, and seldom called: copies only slow compiling
 _MACHINE = len(newton.Machine._fields)
 
 
@@ -41,6 +42,9 @@ def _write() -> llvm.ModuleRef:
     kernel = ctypes.CFUNCTYPE(None, pointer, count, count, pointer, pointer, pointer)
     as_kernel = cast_to(make_function_type(kernel()))
     as_step = cast_to(make_function_type(ctypes.CFUNCTYPE(None, *[pointer] * 4)()))
+    replay = (pointer, count, count, pointer)
+    profile = ctypes.CFUNCTYPE(None, *replay, count, count, *[pointer] * 4)
+    as_profile = cast_to(make_function_type(profile()))
     as_pointer = cast_to(types.voidptr)
 
     @register_jitable
@@ -69,10 +73,31 @@ def _write() -> llvm.ModuleRef:
             table(rows[at + 6], dtype),
         )
 
+    @register_jitable
+    def survey_of(rows: Any, at: int) -> Any:
+        return survey.Survey(
+            as_kernel(rows[at][0]),
+            as_profile(rows[at + 1][0]),
+            table(rows[at + 2], np.float32),
+            table(rows[at + 3], np.float32),
+            table(rows[at + 4], np.float32),
+            table(rows[at + 5], np.float32),
+            table(rows[at + 6], np.float32),
+            table(rows[at + 7], np.float32),
+            table(rows[at + 8], np.float32),
+            table(rows[at + 9], np.float64),
+            table(rows[at + 10], np.uint32),
+            table(rows[at + 11], np.float64),
+            table(rows[at + 12], np.int32),
+            table(rows[at + 13], np.uint32),
+            rows[at + 14][0],
+        )
+
     def search(rows: Any) -> None:
         newton.search(
             machine(rows, 8, np.float32),
             machine(rows, 8 + _MACHINE, np.float64),
+            survey_of(rows, 8 + 2 * _MACHINE),
             packed(rows),
             table(rows[3], np.float64),
             rows[4][0],
@@ -87,9 +112,10 @@ def _write() -> llvm.ModuleRef:
     def evaluate_roughly(rows: Any) -> None:
         newton.evaluate(machine(rows, 5, np.float32), packed(rows), cube(rows[3]), cube(rows[4]))
 
-    for _, function in inspect.getmembers(newton, inspect.isfunction):
-        if function.__module__ == newton.__name__:
-            register_jitable(forceinline=True, **_OPTIONS)(function)
+    for loops in (newton, survey):
+        for name, function in inspect.getmembers(loops, inspect.isfunction):
+            if function.__module__ == loops.__name__:
+                register_jitable(forceinline=name not in _APART, **_OPTIONS)(function)
     signature = types.void(types.CPointer(types.UniTuple(types.int64, 4)))
     module = llvm.parse_assembly("")
     for entry in (search, evaluate, evaluate_roughly):
@@ -126,4 +152,4 @@ def loop(name: str) -> Callable[..., None]:
 
 @cache
 def _code() -> llvm.ExecutionEngine:
-    return machine_code(None, ("newton", "newton_code"), _write)
+    return machine_code(None, ("newton", "survey", "packing", "newton_code"), _write)

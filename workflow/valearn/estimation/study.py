@@ -46,10 +46,10 @@ class View:
         """Where every fit to these trials, or to learners like them, begins."""
         if not model.parameters:
             return Search(np.zeros((1, 0)), 1, 0)
-        starts, fewest, per_optimum = self.task.models.search(model, self.variant)
+        starts, fewest, per_optimum, terms, suggested = self.task.models.search(model, self.variant)
         effort = self.settings["effort"]
-        more = spread_starts(model, len(starts) * effort)[len(starts) :]
-        return Search(np.vstack([starts, more]), fewest * effort, per_optimum * effort)
+        starts = np.vstack([starts, spread_starts(model, len(starts) * effort)[len(starts) :]])
+        return Search(starts, fewest * effort, per_optimum * effort, terms, suggested * effort)
 
     def fitted(self, fits: pd.DataFrame, model: Model) -> np.ndarray:
         """Each session's fitted parameters."""

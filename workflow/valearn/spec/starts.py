@@ -1,5 +1,6 @@
-"""Where the search for an optimum begins. The same for every subject, so no seed is needed."""
+"""Where the search for an optimum begins. Nothing is random, so no seed is needed."""
 
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -7,12 +8,26 @@ import numpy as np
 from valearn.spec.model import Model
 
 
+class Term(NamedTuple):
+    """A part of the logit: something learnt at some rates, times or over a bounded parameter."""
+
+    weight: str
+    rates: Mapping[str, np.ndarray]  # the values to try of each
+    divides: bool = False
+
+
 class Search(NamedTuple):
-    """Begin with the `fewest` first starts; each further optimum earns `per_optimum` more."""
+    """Begin with the `fewest` first starts; each further optimum earns `per_optimum` more.
+
+    If the logit is the sum of one or two `terms`, a survey of their rates then adds `suggested`
+    starts for each subject.
+    """
 
     starts: np.ndarray  # on the search scale
     fewest: int
     per_optimum: int
+    terms: Sequence[Term] = ()
+    suggested: int = 0
 
 
 def evenly_spread(n: int, dimensions: int) -> np.ndarray:
