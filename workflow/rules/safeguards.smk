@@ -84,7 +84,8 @@ def admit_run():
 
 @cache
 def faults_of(cohort):
-    return find_faults(OUT, cohort, steps_of(cohort), RECIPES[cohort])
+    records = read_records(OUT, cohort)
+    return find_faults(OUT, cohort, records, steps_of(cohort), RECIPES[cohort])
 
 
 def snakemake_remembers(label, record):

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from valearn.base.files import sha256
 from valearn.config.cohort import checked_settings
 from valearn.provenance.recipe import Recipe
-from valearn.provenance.records import Record, intact, read_records, record_label
+from valearn.provenance.records import Record, intact, record_label
 from valearn.provenance.versions import code_checksum, lock_checksum
 from valearn.tasks import TASK_FOLDERS
 
@@ -68,9 +68,14 @@ def _recipe_faults(record: Record, recipe: Recipe) -> Iterator[Fault]:
                 yield Fault(step, "new", source.label)
 
 
-def find_faults(out: Path, cohort: str, steps: Iterable[str], recipe: Recipe | None) -> list[Fault]:
+def find_faults(
+    out: Path,
+    cohort: str,
+    records: dict[str, Record | None],
+    steps: Iterable[str],
+    recipe: Recipe | None,
+) -> list[Fault]:
     """`steps` must all have a record. With no recipe, only the output folder is checked."""
-    records = read_records(out, cohort)
     sources = recipe.sources if recipe else {}
     places = {source.label: Path(source.path) for own in sources.values() for source in own}
     checksum_of = cache(sha256)

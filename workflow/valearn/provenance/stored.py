@@ -3,7 +3,7 @@
 import csv
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -56,8 +56,12 @@ class Stored:
         return self.out / "results" / self.name
 
     @cached_property
+    def _every_record(self) -> dict[str, Record | None]:
+        return read_records(self.out, self.name)
+
+    @cached_property
     def records(self) -> dict[str, Record]:
-        return intact(read_records(self.out, self.name))
+        return intact(self._every_record)
 
     def rows(self, table: str) -> list[dict[str, str]]:
         """A small result table, without the wait for pandas."""
@@ -86,10 +90,10 @@ class Stored:
         steps = self._analysis.get("steps", [])
         if not steps and not self.is_only_planned:  # none has finished, or 0.1.0 wrote them
             last = ["audit_manuscript"] if self.name == AUDIT else ["report", "quality"]
-            steps = [*read_records(self.out, self.name), *last]
+            steps = [*self._every_record, *last]
         if self.is_only_planned:
             steps = _latest(self.records.values())["steps"]
-        elif read_records(self.out, self.name).keys() & PLAN_STEPS:
+        elif self._every_record.keys() & PLAN_STEPS:
             steps = [*steps, *PLAN_STEPS]
         return list(dict.fromkeys(steps))
 
@@ -106,11 +110,11 @@ class Stored:
 
     @cached_property
     def faults(self) -> list[Fault]:
-        steps = self._steps
+        find = partial(find_faults, self.out, self.name, self._every_record, self._steps)
         try:
-            return find_faults(self.out, self.name, steps, self.recipe)
+            return find(self.recipe)
         except InputError as error:
             unchecked = Fault(
                 "preprocess", "unchecked", f"the raw files and settings, because {error}"
             )
-            return [unchecked, *find_faults(self.out, self.name, steps, None)]
+            return [unchecked, *find(None)]

@@ -8,7 +8,6 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
-from importlib import metadata
 from importlib.util import resolve_name
 from pathlib import Path
 from typing import Any
@@ -113,6 +112,8 @@ def code_version() -> dict[str, Any]:
 
 def packages_present() -> dict[str, str]:
     """What this process's environment really holds, from conda and from pip."""
+    from importlib import metadata  # slow to import, and only steps ask
+
     found = {"python": platform.python_version()}
     for path in Path(sys.prefix).glob("conda-meta/*.json"):
         name, version, build = path.stem.rsplit("-", 2)
