@@ -59,8 +59,11 @@ class Events:
 
 def stretches(rows: np.ndarray, offsets: np.ndarray, subjects: np.ndarray) -> np.ndarray:
     """These subjects' rows of an array. Copying whole stretches is quicker than indexing."""
-    ends = zip(offsets[subjects].tolist(), offsets[1:][subjects].tolist(), strict=True)
-    return np.concatenate([rows[:0], *(rows[start:end] for start, end in ends)])
+    follows = np.diff(subjects) == 1  # such subjects share a stretch
+    starts = offsets[subjects][np.r_[True, ~follows][: len(subjects)]]
+    ends = offsets[1:][subjects][np.r_[~follows, True][: len(subjects)]]
+    pairs = zip(starts.tolist(), ends.tolist(), strict=True)
+    return np.concatenate([rows[:0], *(rows[start:end] for start, end in pairs)])
 
 
 def offsets_of(lengths: np.ndarray) -> np.ndarray:
