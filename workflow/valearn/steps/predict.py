@@ -81,20 +81,21 @@ def run(job: Job) -> None:
         analysed = {replay.model.name: replay for replay in replays if replay.view is view}
         models = catalogue.compared(view.variant)
         progress = Progress("simulating from the fits", len(models) + 9 * len(analysed))
+        simulated = {}
         for model in models:
-            replay = analysed.get(model.name)
-            if replay and predictor.trials.any():
+            if (replay := analysed.get(model.name)) and predictor.trials.any():
                 curves = predictor.curves(model, replay.parameters)
                 key = keys.PREDICTIVE(variant=view.variant, model=model.name)
                 numbers.add(key, check_of(curves.cohort))
                 checks.append(curves.cohort)
+                simulated[model] = curves.totals
                 if drawn == "subject_curves.tsv":
                     subject_curves.append(predictor.subject_curves(model, replay.p_first()))
-                elif drawn == "simulated_scores.tsv":
-                    totals.append(curves.totals)
-            elif drawn == "simulated_scores.tsv":
-                totals.append(predictor.totals(model, view.fitted(fits, model)))
-            progress.advance(10 if replay else 1)
+                progress.advance(10)
+        if drawn == "simulated_scores.tsv":
+            others = [model for model in models if model not in simulated]
+            simulated |= predictor.totals({model: view.fitted(fits, model) for model in others})
+            totals += [simulated[model] for model in models]
     job.write("predictive_checks.tsv", stacked(checks))
     job.write("subject_curves.tsv", stacked(subject_curves))
     job.write("simulated_scores.tsv", stacked(totals))

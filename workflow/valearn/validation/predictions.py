@@ -1,6 +1,6 @@
 """What a fitted model predicts: trial-wise values, and learning curves by simulation."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +16,8 @@ _TRIALS_AT_ONCE = 500_000
 _FEWEST_RUNS = 20
 _MOST_RUNS = 100
 _SUBJECTS_SIMULATED = 20_000
+
+Learners = Mapping[Model, np.ndarray]  # each subject's parameters
 
 
 def _pieces(view: View, repeats: int = 1) -> list[np.ndarray]:
@@ -98,24 +100,28 @@ class Predictor:
     def _shares(self, first: np.ndarray) -> np.ndarray:
         return np.asarray(self._tally(first) / np.where(self.trials, self.trials, np.nan))
 
-    def _simulate(
-        self, model: Model, parameters: np.ndarray, runs: int
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Each subject's mean tally, and each run's sum of the subjects' shares."""
+    def _simulate(self, fitted: Learners, runs: int) -> tuple[np.ndarray, np.ndarray]:
+        """For each model: each subject's mean tally, and each run's sum of the subjects' shares.
+
+        The models share their luck, so that what differs between them is not chance.
+        """
         view = self.view
         lengths = np.diff(self.view.events.offsets)
-        mean = np.zeros_like(self.trials)
-        by_run = np.zeros((runs, self.n_cells))
+        mean = np.zeros((len(fitted), *self.trials.shape))
+        by_run = np.zeros((len(fitted), runs, self.n_cells))
+        purpose = (view.settings["seed"], "predict", view.variant)
         for piece in _pieces(view, runs):
-            purpose = (view.settings["seed"], "predict", view.variant, model.name)
             luck = np.concatenate(
                 [generator(*purpose, view.names[s]).random((runs, lengths[s], 2)) for s in piece],
                 axis=1,
             )
-            choices = [view.simulate(model, piece, parameters[piece], own).first for own in luck]
-            tally = np.stack(self._tallies(piece, choices), axis=1)
-            mean[piece] = tally.mean(axis=1)
-            by_run += (tally / np.maximum(self.trials[piece, None], 1)).sum(axis=0)
+            for i, (model, parameters) in enumerate(fitted.items()):
+                choices = [
+                    view.simulate(model, piece, parameters[piece], own).first for own in luck
+                ]
+                tally = np.stack(self._tallies(piece, choices), axis=1)
+                mean[i, piece] = tally.mean(axis=1)
+                by_run[i] += (tally / np.maximum(self.trials[piece, None], 1)).sum(axis=0)
         return mean, by_run
 
     def _per_session(self, model: Model, width: int, **values: np.ndarray) -> pd.DataFrame:
@@ -132,13 +138,14 @@ class Predictor:
         hits, trials = (x.reshape(len(x), -1, BINS).sum(axis=2) for x in (mean, self.trials))
         return self._per_session(model, 1, simulated=hits / np.where(trials, trials, np.nan))
 
-    def totals(self, model: Model, parameters: np.ndarray) -> pd.DataFrame:
-        runs = min(_FEWEST_RUNS, -(-_SUBJECTS_SIMULATED // 10 // len(parameters)))
-        return self._totals(model, self._simulate(model, parameters, runs)[0])
+    def totals(self, fitted: Learners) -> dict[Model, pd.DataFrame]:
+        runs = min(_FEWEST_RUNS, -(-_SUBJECTS_SIMULATED // 10 // len(self.trials)))
+        means = self._simulate(fitted, runs)[0]
+        return {model: self._totals(model, mean) for model, mean in zip(fitted, means, strict=True)}
 
     def curves(self, model: Model, parameters: np.ndarray) -> Curves:
         runs = int(np.clip(_SUBJECTS_SIMULATED // len(parameters), _FEWEST_RUNS, _MOST_RUNS))
-        mean, by_run = self._simulate(model, parameters, runs)
+        (mean,), (by_run,) = self._simulate({model: parameters}, runs)
         observed = self._shares(self.view.events.first)
         n = (self.trials > 0).sum(axis=0)
         cell = np.flatnonzero(n)
