@@ -64,7 +64,7 @@ def _begin(machine: Machine, at: int, start: Array) -> None:
     state[WEIGHT, at] = start[AGREED]
 
 
-def _heading_for(machine: Machine, at: int, optima: Array, n_optima: int) -> int:
+def _heading_for(machine: Machine, at: int, optima: Array, n_optima: int, hasty: bool) -> int:
     """The known optimum that this Newton step all but lands on, or -1."""
     for known in range(n_optima):
         above = machine.state[VALUE, at] - optima[known, OBJECTIVE]
@@ -73,7 +73,8 @@ def _heading_for(machine: Machine, at: int, optima: Array, n_optima: int) -> int
         distance = 0.0
         for i in range(len(machine.points)):
             distance = max(distance, abs(machine.points[i, at] - optima[known, PARAMETERS + i]))
-        if distance < 0.1:
+        # The surfaces that are searched in haste have optima close together.
+        if distance < (0.1 if hasty else 0.25):
             return known
     return -1
 
@@ -162,7 +163,9 @@ def _descend(
                 continue
             state[STEPS, at] += 1
             finite &= state[FINITE, at] > 0
-            known = _heading_for(machine, at, optima, n_optima) if state[UNDAMPED, at] else -1
+            known = (
+                _heading_for(machine, at, optima, n_optima, hasty) if state[UNDAMPED, at] else -1
+            )
             if known >= 0:
                 optima[known, AGREED] += state[WEIGHT, at]
             elif state[VALUE, at] < np.inf and _has_ended(state, at, optima[0, OBJECTIVE]):
