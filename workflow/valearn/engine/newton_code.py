@@ -43,7 +43,7 @@ def _write() -> llvm.ModuleRef:
     as_kernel = cast_to(make_function_type(kernel()))
     as_step = cast_to(make_function_type(ctypes.CFUNCTYPE(None, *[pointer] * 4)()))
     replay = (pointer, count, count, pointer)
-    profile = ctypes.CFUNCTYPE(None, *replay, count, count, *[pointer] * 4)
+    profile = ctypes.CFUNCTYPE(None, *replay, count, count, *[pointer] * 5)
     as_profile = cast_to(make_function_type(profile()))
     as_pointer = cast_to(types.voidptr)
 
@@ -85,12 +85,13 @@ def _write() -> llvm.ModuleRef:
             table(rows[at + 6], np.float32),
             table(rows[at + 7], np.float32),
             table(rows[at + 8], np.float32),
-            table(rows[at + 9], np.float64),
-            table(rows[at + 10], np.uint32),
-            table(rows[at + 11], np.float64),
-            table(rows[at + 12], np.int32),
-            table(rows[at + 13], np.uint32),
-            rows[at + 14][0],
+            table(rows[at + 9], np.float32),
+            table(rows[at + 10], np.float64),
+            table(rows[at + 11], np.uint32),
+            table(rows[at + 12], np.float64),
+            table(rows[at + 13], np.int32),
+            table(rows[at + 14], np.uint32),
+            rows[at + 15][0],
         )
 
     def search(rows: Any) -> None:

@@ -38,6 +38,7 @@ class Survey(NamedTuple):
     blocks: Array  # lanes: the first term alone at each of its rates
     factors: Array
     shared: Array
+    crossed: Array  # lanes: a sum for each probe
     surface: Array
     points: Array  # of the whole grid, on the search scale
     neighbours: Array  # of each point: the one before and the one after, along each axis
@@ -153,6 +154,7 @@ def suggest(
         survey.factors.shape[1] - PROBES,
         survey.factors.ctypes,
         survey.shared.ctypes,
+        survey.crossed.ctypes,
         survey.surface.ctypes,
         scratch,
     )

@@ -92,6 +92,7 @@ class Grid:
             self.blocks,
             np.zeros((n_rows, survey.PROBES + n_probes), np.float32),
             shared,
+            lanes.rows(max(n_probes, 1)),
             lanes.rows(4 * len(self.points) // lanes.width).reshape(4, -1),
             self.points,
             self.neighbours,

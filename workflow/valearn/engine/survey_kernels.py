@@ -2,7 +2,7 @@
 
     logits(trials, n_trials, n_items, points, outputs, scratch)
     profile(trials, n_trials, n_items, points, n_blocks, n_probes,
-            factors, shared, surface, scratch)
+            factors, shared, crossed, surface, scratch)
 
 `logits` writes two rows for each scored trial: the logit, and its probability. `profile` writes
 the surface for `n_blocks` sets of lanes. `survey` names the parts of its other arrays.
@@ -97,15 +97,16 @@ class _Profile(_Replay):
 
     def __init__(self, formulas: f.Formulas, lanes: Lanes, n_slots: int) -> None:
         numbers = lanes.vector.element.as_pointer()
-        further = [INDEX, INDEX, numbers, numbers, lanes.vector.as_pointer()]
+        vectors = lanes.vector.as_pointer()
+        further = [INDEX, INDEX, numbers, numbers, vectors, vectors]
         super().__init__(formulas, lanes, n_slots, further)
-        self.n_blocks, self.n_probes, self.factors, self.shared, self.surface = self.further
+        self.n_blocks, self.n_probes, *arrays = self.further
+        self.factors, self.shared, self.crossed, self.surface = arrays
         b = self.b
         # With no second term, there is one surface, whose sums for that term stay 0.
         self.n_surfaces = b.select(
             b.icmp_signed(">", self.n_probes, INDEX(0)), self.n_probes, INDEX(1)
         )
-        self.crossed = b.alloca(lanes.vector, self.n_surfaces)
         self.locals |= {name: self.variable(0) for name in (_XX, _XY)}
 
     def given(
