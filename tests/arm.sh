@@ -49,4 +49,4 @@ PYTHONPATH=workflow "$python" tests/other_machine.py write "$folder/x86"
 arm tests/other_machine.py compare "$folder/x86"
 # Emulation is over ten times slower, so each kind of check runs on one model of each task.
 some="go_pav_rho2-printed or two_rate-train or every_operation or cannot_move"
-arm -m pytest -q -p no:cacheprovider tests/test_engine.py -k "$some" "$@"
+arm -m pytest -q -p no:cacheprovider tests/test_engine.py tests/test_survey.py -k "$some" "$@"

@@ -10,7 +10,7 @@ import pandas as pd
 
 import valearn
 
-MODELS = {"gonogo": ["rw", "go_pav_rho"], "selection": ["two_rate"]}
+MODELS = {"gonogo": ["rw", "go_pav_rho"], "selection": ["two_rate", "one_rate_trace"]}
 SUBJECTS = 12
 PARAMETERS = [
     "alpha",
