@@ -6,6 +6,7 @@ import pytest
 
 from valearn.base.errors import NotPossible
 from valearn.config.cohort import checked_settings
+from valearn.estimation.catalogue import Catalogue
 from valearn.estimation.outcomes import Fitted
 from valearn.papers.aberg2016 import findings as aberg
 from valearn.papers.raab2020 import findings as raab
@@ -15,6 +16,7 @@ from valearn.stats.effects import one_term
 from valearn.stats.model_lead import narrowest_lead
 from valearn.steps.predict import check_of
 from valearn.tasks import TASK_FOLDERS, load_task
+from valearn.validation.attribution import attribution
 from valearn.validation.findings import Regression, Specification
 from valearn.validation.influence import without_each
 from valearn.validation.robustness import judged
@@ -62,6 +64,23 @@ def test_a_finding_can_hold_and_yet_not_survive_a_rival():
     spec = cohort(np.linspace(8, 25, 60))
     assert judged(FINDINGS["pav_bias_age2"], spec)["holds"]
     assert not judged(FINDINGS["pav_bias_age2"], spec.choosing(rival="go_pav_rho_trace"))["holds"]
+
+
+@pytest.mark.parametrize(
+    ("moved", "model", "holds"),
+    [("pav_bias", "go_pav_rho", True), ("rho", "go_pav_rho", False), ("pav_bias", "pav", False)],
+)
+def test_a_finding_on_a_parameter_needs_that_parameters_hierarchical_test(moved, model, holds):
+    spec = cohort(np.linspace(8, 25, 60))
+    people = spec.fitted.subjects
+    noise = np.random.default_rng(1).normal(size=(2, 60))
+    scores = pd.concat(
+        people[["subject"]].assign(likelihood="printed", model=model, parameter=name, score=own)
+        for name, own in zip(("pav_bias", "rho"), noise, strict=True)
+    )
+    scores["score"] += (scores["parameter"] == moved) * np.tile((people["age"] - 17) ** 2, 2)
+    selected = {"printed": Catalogue(spec.fitted.task, spec.settings).get("go_pav_rho", "printed")}
+    assert attribution(FINDINGS["pav_bias_age2"], spec, 1, scores, selected)["holds"] == holds
 
 
 @pytest.mark.parametrize(("gain", "differ"), [(1.0, True), (-1.0, False)])

@@ -133,6 +133,11 @@ class Catalogue:
         names = [*map(fold, self.settings["models"]), *(model.name for model in self.own)]
         return [self.get(name, variant) for name in dict.fromkeys(names)]
 
+    def selected(self, comparison: pd.DataFrame) -> dict[str, Model]:
+        """Each variant's selected model, from model_comparison.tsv."""
+        rows = comparison.loc[comparison["selected"], [self.task.variant, "model"]]
+        return {variant: self.get(name, variant) for variant, name in rows.to_numpy()}
+
     def analysed(
         self, comparison: pd.DataFrame, variant: str | None = None
     ) -> list[tuple[str, Model]]:

@@ -203,7 +203,7 @@ class Results:
     def u_shapes(self) -> list[Outcome]:
         """The outcomes for which a squared term suggests a U: by the paper's test on its data."""
         if not self.reproduces:
-            bent = [row.key for row in self.effects if row.asked.squared and row.survives]
+            bent = [row.key for row in self.effects if row.asked.squared and row.is_finding]
             ids = {keys.SUMMARY.of(key, term="", statistic="").id for key in bent}
             return [outcome for id_, outcome in self.outcomes.items() if id_ in ids]
         known = [o for o in self.outcomes.values() if keys.TREND.of(o.key)["is_quadratic"] in self]

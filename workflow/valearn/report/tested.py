@@ -8,6 +8,7 @@ import pandas as pd
 
 from valearn.base.text import slug
 from valearn.spec.keys import Key
+from valearn.stats.attribution import Doubt, doubts
 from valearn.stats.cohort_effects import effects_asked, is_named_by
 from valearn.stats.comparisons import OVERALL, Effect
 from valearn.stats.effect_keys import effect_keys
@@ -31,6 +32,7 @@ class Tested:
     planned: bool
     p_adjusted: float
     note: str
+    doubt: Doubt | None  # why a significant effect is not attributed to its parameter
 
     @property
     def outcome(self) -> str:
@@ -56,6 +58,10 @@ class Tested:
     @property
     def survives(self) -> bool:
         return self.p_adjusted < SIGNIFICANT
+
+    @property
+    def is_finding(self) -> bool:
+        return self.survives and not self.doubt
 
 
 def _contrasts(design: pd.DataFrame, effect: Effect) -> dict[str, tuple[Pair | None, Pair | None]]:
@@ -83,6 +89,8 @@ def read_tested(results: "Results", name: str) -> list[Tested]:
     asked = {effect.name: effect for effect in effects}
     sides = {name: _contrasts(results.design, asked[name]) for name in table["effect"].unique()}
     rows = table.fillna({"contrast": "", "note": ""}).to_dict("records")
+    variant = results.task.variant
+    selected = results.catalogue.selected(results.table("model_comparison"))
     found = [
         Tested(
             key,
@@ -94,8 +102,11 @@ def read_tested(results: "Results", name: str) -> list[Tested]:
             planned=row["planned"],
             p_adjusted=row["p_adjusted"],
             note=row["note"],
+            doubt=doubt,
         )
-        for key, row in zip(effect_keys(table, results.task.variant), rows, strict=True)
+        for key, row, doubt in zip(
+            effect_keys(table, variant), rows, doubts(table, variant, selected), strict=True
+        )
     ]
     place = {about: i for i, about in enumerate(results.titles)}
     return sorted(
@@ -126,13 +137,29 @@ def hypotheses(results: "Results") -> list[list[Tested]]:
 
 
 def surviving(results: "Results") -> dict[str, list[Tested]]:
-    """The exploratory rows that pass the correction, by effect, the clearest first."""
-    rows = [row for row in results.effects if row.survives and not row.planned]
+    """The exploratory findings, by effect, the clearest first."""
+    rows = [row for row in results.effects if row.is_finding and not row.planned]
     return by_effect(sorted(rows, key=lambda row: row.p_adjusted))
 
 
+def unattributed(results: "Results") -> list[Tested]:
+    """The exploratory rows that pass the correction, for a parameter that has no such finding."""
+    rows = [row for row in results.effects if row.survives and not row.planned]
+    found = {(row.effect, row.variant, row.outcome) for row in rows if row.is_finding}
+    return [row for row in rows if (row.effect, row.variant, row.outcome) not in found]
+
+
 def leading(rows: Sequence[Tested]) -> Tested:
-    """The row that speaks for several: a significant contrast, or else the test over all levels."""
+    """The row that speaks for several: a significant contrast, or else the test over all levels.
+
+    A parameter's hierarchical test comes first, since a finding rests on it.
+    """
     return min(
-        rows, key=lambda row: (not row.survives, row.is_overall == row.survives, row.hierarchical)
+        rows,
+        key=lambda row: (
+            not row.is_finding,
+            not row.survives,
+            row.is_overall == row.survives,
+            not row.hierarchical,
+        ),
     )

@@ -9,6 +9,7 @@ from valearn.stats.numbers import BEHAVIOUR, SIGNIFICANT, Numbers, Result, requi
 from valearn.stats.regression import least_squares
 from valearn.steps.job import Job
 from valearn.steps.modelling import catalogue_of
+from valearn.validation.attribution import attribution
 from valearn.validation.findings import Finding, Regression, Specification
 from valearn.validation.refit_choices import distinct_refits
 from valearn.validation.robustness import Multiverse, influence_on, judged
@@ -93,6 +94,17 @@ def _add_rivals(numbers: Numbers, finding: Finding, main: Specification, rivals:
             numbers.add(key, _verdict("The main specification, with a rival model", found))
 
 
+def _add_attribution(
+    job: Job, numbers: Numbers, finding: Finding, main: Specification, table: pd.DataFrame
+) -> None:
+    row = table[table["main"]].iloc[0]
+    if finding.parameter and row["p"] < SIGNIFICANT:
+        selected = catalogue_of(job).selected(job.read("model_comparison.tsv"))
+        scores = job.read("hierarchical_scores.tsv")
+        found = attribution(finding, main, row["estimate"], scores, selected)
+        numbers.add(keys.ATTRIBUTED(term=finding.id), found)
+
+
 def run(job: Job) -> None:
     numbers = Numbers()
     tables = []
@@ -109,6 +121,7 @@ def run(job: Job) -> None:
                 _add_counts(numbers, finding, tables[-1])
                 _add_influence(numbers, finding, influences[-1])
                 _add_likings(numbers, finding, main)
+                _add_attribution(job, numbers, finding, main, tables[-1])
                 _add_rivals(numbers, finding, main, own.rivals(job.settings))
     table = stacked(tables, ["finding", "estimate", "p"])
     choices = table.columns.drop(_RESULTS, errors="ignore")

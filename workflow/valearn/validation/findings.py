@@ -53,3 +53,4 @@ class Finding:
     choices: tuple[str, ...]  # those under `robustness.vary` that bear on it
     test: Callable[[Specification], Regression | Contest]
     uses_fits: bool = True  # then it is also rerun with the choice `rival`
+    parameter: str = ""  # of the standard model, if the finding is of an effect on one

@@ -83,6 +83,9 @@ def _findings(results: Results) -> list[Key]:
     found = []
     for name, trend in TRENDS.items():
         holds = keys.MAIN_FINDING(term=name)["holds"]
+        attributed = keys.ATTRIBUTED(term=name)["holds"]
+        if results.offers(attributed) and not results[attributed]:
+            continue
         if results.offers(holds) and results[holds]:
             key = EFFECT(outcome=trend.outcome, term=Effect("age", squared=trend.squared).name)
             if trend.outcome not in results.task.tested_scores:

@@ -125,7 +125,8 @@ def _finding(name: str, trend: Trend) -> Finding:
     if parameter := PARAMETERS.get(trend.outcome):
         own = ("model", "scale") if parameter.lower == 0 else ("model",)
     choices = (*own, "errors", "subjects")
-    return Finding(name, trend.direction, choices, partial(_trend, trend), bool(parameter))
+    about = trend.outcome if parameter else ""
+    return Finding(name, trend.direction, choices, partial(_trend, trend), bool(parameter), about)
 
 
 FINDINGS = [

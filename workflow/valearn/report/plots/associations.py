@@ -77,7 +77,7 @@ def _draw_found(axes: Axes, results: Results, outcome: Outcome, planned: Collect
     predictor = str(results.variables.predictor)
     x = individuals.first_value(results, predictor)
     y = individuals.by_subject(results, outcome.key)
-    found = {*planned, *(EFFECT.of(row.key) for row in results.effects if row.survives)}
+    found = {*planned, *(EFFECT.of(row.key) for row in results.effects if row.is_finding)}
     for squared in (True, False):
         key = EFFECT.of(outcome.key, term=Effect(predictor, squared=squared).name)
         if key in found:

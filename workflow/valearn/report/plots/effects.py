@@ -40,6 +40,7 @@ _MOST_PANELS = 6
 _MOST_CONTRASTS = 12
 _HEIGHT = 1.6
 _MINUS = "\u2212"
+_UNATTRIBUTED = "not attributed to this parameter"
 _APPROACHES = {False: (BLUE, "o", "Two-step"), True: (ORANGE, "s", "Hierarchical")}
 
 
@@ -88,6 +89,8 @@ def _heading(results: Results, row: Tested, room: float) -> str:
     lines = [what, *estimate, f"adjusted {_p(row.p_adjusted)}"]
     if row.hierarchical:
         lines.append("(hierarchical test)")
+    if row.doubt:
+        lines.append(capital(_UNATTRIBUTED))
     return "\n".join(wrapped(line, room) for line in lines)
 
 
@@ -193,10 +196,14 @@ def _draw_forest(axes: Axes, results: Results, tests: Sequence[Tested], rows: Ro
         x = np.array([results[row.key["standardised"]] for row in own])
         ends = np.array([interval_of(results, row.key, "standardised_") for row in own])
         axes.hlines(y, *ends.clip(-1e3, 1e3).T, color=colour, linewidth=0.7)
-        faces = [colour if row.survives else "white" for row in own]
+        faces = [colour if row.is_finding else "white" for row in own]
         axes.scatter(x, y, 11, faces, marker=marker, edgecolors=colour, linewidths=0.7, zorder=3)
         axes.plot([], [], marker, color=colour, markerfacecolor="white", mew=0.7, label=label)
-    if any(row.survives for row in tests):
+        if any(doubted := [bool(row.doubt) for row in own]):
+            label = f"Significant, but {_UNATTRIBUTED}"
+            places_of = (x[doubted], np.array(y)[doubted])
+            axes.plot(*places_of, "x", color="black", ms=5, mew=0.6, zorder=4, label=label)
+    if any(row.is_finding for row in tests):
         axes.plot([], [], "o", color=GREY, label="Filled: survives correction")
 
 

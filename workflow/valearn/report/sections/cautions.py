@@ -42,7 +42,7 @@ def _of_effects(doc: Document) -> Iterator[Caution]:
         yield Caution(text, text)
     for row in (leading(rows) for rows in hypotheses(results) if rows):
         key = robustness_key(row)
-        if not row.survives or not known(doc, key["holding"]):
+        if not row.is_finding or not known(doc, key["holding"]):
             continue
         if results[key["holding"]] < results[key["specifications"]]:
             effect = f"The effect of {effect_of(doc, row)} on {named(doc, row.title)}"
@@ -52,7 +52,7 @@ def _of_effects(doc: Document) -> Iterator[Caution]:
                 f"{effect} depends on choices that could have been made otherwise.",
             )
     for rows in by_effect(results.effects).values():
-        notes = dict.fromkeys(row.note for row in rows if row.survives or row.planned)
+        notes = dict.fromkeys(row.note for row in rows if row.is_finding or row.planned)
         for note in filter(None, notes):
             text = f"On the effect of {effect_of(doc, rows[0])}: {reason(doc, note)}"
             yield Caution(text, text)
@@ -71,6 +71,11 @@ def of_findings(doc: Document) -> Iterator[Caution]:
             [each for each in findings if each.lost_to],
             "Undone by a rival model",
             "may reflect a mechanism that the paper's models lack",
+        ),
+        (
+            [each for each in standing if each.holds and each.is_unattributed],
+            "Not attributable to its parameter",
+            "may reflect a change in another parameter",
         ),
         (
             [each for each in standing if each.depends_on_choices],
@@ -120,8 +125,8 @@ def _of_fits(doc: Document) -> Iterator[Caution]:
     if withheld and results.effects:
         yield Caution(
             f"Hierarchical tests were withheld for {listed(withheld)}.",
-            f"The population of {listed(withheld)} did not settle, so its parameters have only "
-            "two-step tests.",
+            f"The population of {listed(withheld)} did not settle, so no effect can be "
+            "attributed to one of its parameters.",
         )
     if left_out := left_out_parameters(doc):
         yield Caution(left_out, left_out)

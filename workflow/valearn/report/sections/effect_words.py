@@ -4,9 +4,16 @@ from valearn.report.document import NONE, Document
 from valearn.report.names import effect_title, level_title, model_named
 from valearn.report.sections.wording import IS, interval, known, named, quoted, variable
 from valearn.report.tested import Pair, Tested
+from valearn.stats.attribution import Doubt
 
 # A curve's turning point this many SDs off centre makes one arm about twice as tall as the other.
 _OFF_CENTRE = 0.3
+DOUBTS = {
+    Doubt.UNTESTED: "with no hierarchical test it may have leaked in from another parameter",
+    Doubt.UNSUPPORTED: "the hierarchical test, which frees each parameter from the others, did not",
+    Doubt.MAY_BE_A_LEAK: "a larger effect on another parameter may have leaked into them",
+    Doubt.OTHER_MODEL: "the selected model, which fits better, did not bear it out",
+}
 
 
 def _level(doc: Document, column: str | None, label: str) -> str:
@@ -100,9 +107,14 @@ def sentence(doc: Document, row: Tested) -> str:
     which = results.which_fit(row.variant, model_named(results, row.model)) if row.model else ""
     title = row.title.removesuffix(which)
     details = [doc.given(which[2:-1])] if which else []
-    if not row.survives and contrast_of(doc, row) != NONE:
+    if not row.is_finding and contrast_of(doc, row) != NONE:
         details.append(contrast_of(doc, row))
     numbers = "; ".join([*details, statistics_of(doc, row)])
+    if row.doubt:
+        return (
+            f"An effect of {effect_of(doc, row)} on {named(doc, title)} is not established: the "
+            f"estimates showed one ({numbers}), but {DOUBTS[row.doubt]}."
+        )
     if row.survives:
         return f"{doc.given(title)} {_predicate(doc, row)} ({numbers})."
     return (

@@ -13,11 +13,14 @@ from valearn.report.sections.descriptives import level_table, scores
 from valearn.report.sections.effect_words import contrast_of, effect_of, sentence
 from valearn.report.sections.placing import ENDS, place, shows
 from valearn.report.sections.wording import if_known, interval, named, reason, title_case
-from valearn.report.tested import Tested, by_effect, leading, surviving
+from valearn.report.tested import Tested, by_effect, leading, surviving, unattributed
 from valearn.stats.panel import WITHIN
 
 _MOST_SENTENCES = 3
 _MOST_CONTRASTS = 4
+_UNATTRIBUTED = (
+    "† Significant, but not attributed to this parameter: it may have leaked in from another one."
+)
 
 
 def _units(doc: Document, rows: Sequence[Tested]) -> list[str]:
@@ -25,11 +28,6 @@ def _units(doc: Document, rows: Sequence[Tested]) -> list[str]:
     sentences = ["Estimates are in the measure's own unit."]
     if any(row.asked.between and is_numeric_dtype(design[row.asked.between]) for row in rows):
         sentences.append("The effect of a numeric variable is per standard deviation of it.")
-    if any(row.hierarchical for row in rows):
-        sentences.append(
-            "A hierarchical estimate is on the logit scale for a bounded parameter, and on the "
-            "log scale for a positive one."
-        )
     return sentences
 
 
@@ -52,7 +50,7 @@ def _line(doc: Document, row: Tested) -> list[str]:
         interval(doc, row.key),
         if_known(doc, row.key["standardised"], ".2f"),
         doc.number(row.key["p"], "p"),
-        doc.number(row.key["p_adjusted"], "p"),
+        doc.number(row.key["p_adjusted"], "p") + ("\u00a0†" if row.doubt else ""),
     ]
 
 
@@ -65,16 +63,21 @@ def effects_table(doc: Document, rows: Sequence[Tested], title: str, name: str) 
         effect = doc.bold(capital(effect_title(doc.results, own[0].asked)))
         lines.append([effect, *("" for _ in header[1:])])
         lines += [_line(doc, row) for row in own]
-    note = [*_units(doc, rows), f"Only the adjusted {p} counts as evidence.", *notes_of(doc, rows)]
+    which = ", and for a parameter only that of its hierarchical test"
+    note = [
+        *_units(doc, rows),
+        f"Only the adjusted {p} counts as evidence{which if any(r.model for r in rows) else ''}.",
+        _UNATTRIBUTED if any(row.doubt for row in rows) else "",
+        *notes_of(doc, rows),
+    ]
     doc.table(title, header, lines, note=note, key=name, text_columns=2)
 
 
 def nothing_survived(doc: Document) -> str:
     """Of the effects with no surviving row."""
     results = doc.results
-    found = surviving(results)
-    exploratory = by_effect(row for row in results.effects if not row.planned)
-    others = [effect_of(doc, rows[0]) for name, rows in exploratory.items() if name not in found]
+    exploratory = by_effect(row for row in results.effects if not row.planned).values()
+    others = [effect_of(doc, rows[0]) for rows in exploratory if not leading(rows).survives]
     if not others:
         return ""
     return f"No exploratory test of {listed(others).replace(' and ', ' or ')} survived correction."
@@ -138,15 +141,26 @@ def _effect(doc: Document, rows: Sequence[Tested]) -> None:
     place(doc, figure, f"Measures With an Effect of {title}", note)
 
 
+def _not_attributed(doc: Document, rows: Sequence[Tested]) -> None:
+    measures = by_measure(rows)
+    further = [named(doc, row.title) for row in measures[_MOST_SENTENCES:]]
+    doc.paragraph(
+        *(sentence(doc, row) for row in measures[:_MOST_SENTENCES]),
+        f"Nor is one established for {listed(further)}, though a test survived." if further else "",
+    )
+
+
 def exploratory(doc: Document) -> None:
     results = doc.results
     found = surviving(results)
+    doubted = any(row.doubt and not row.planned for row in results.effects)
     doc.heading("Exploratory Effects")
     if not results.effects:
         doc.paragraph(no_tests(doc))
         return
     doc.paragraph(
-        f"{doc.ref('survivors')} lists the exploratory effects that survived correction.",
+        f"{doc.ref('survivors')} lists the exploratory effects that survived correction"
+        + (", but for those that cannot be attributed to their parameter." if doubted else "."),
         *(text for within in WITHIN for text in design_contrasts(doc, within)),
         nothing_survived(doc),
         "That does not show that there is no such effect; the supplement gives every test with "
@@ -154,10 +168,12 @@ def exploratory(doc: Document) -> None:
         if nothing_survived(doc)
         else "The supplement gives every test.",
     )
-    rows = [row for row in results.effects if row.survives and not row.planned]
+    rows = [row for row in results.effects if row.is_finding and not row.planned]
     effects_table(doc, rows, "Exploratory Effects That Survived Correction", "survivors")
     for effect in by_effect(rows):
         _effect(doc, found[effect])
+    for rows in by_effect(unattributed(results)).values():
+        _not_attributed(doc, rows)
 
 
 def no_tests(doc: Document) -> str:
@@ -203,9 +219,9 @@ def all_tests(doc: Document) -> None:
         doc,
         "effects_overview",
         "Exploratory Effects, in Standard Deviations",
-        "Lines are unadjusted 95% intervals. Filled marks survive the correction. A test over "
-        "three or more levels has no estimate, and is not drawn. Of more than twelve contrasts, "
-        "the clearest are shown.",
+        "Lines are unadjusted 95% intervals. Filled marks survive the correction and, for a "
+        "parameter, are attributed to it. A test over three or more levels has no estimate, and "
+        "is not drawn. Of more than twelve contrasts, the clearest are shown.",
     )
     for kind, rows in tables.items():
         effects_table(doc, rows, f"Exploratory Tests: {title_case(doc, kind)}", f"tests of {kind}")

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from valearn.base.text import listed
 from valearn.report.casing import capital
 from valearn.report.document import NONE, Document
+from valearn.report.sections.effect_words import DOUBTS
 from valearn.report.sections.models import the_model
 from valearn.report.sections.placing import place, sheets, shows
 from valearn.report.sections.validation import WEAK
@@ -22,6 +23,7 @@ from valearn.report.sections.wording import (
 )
 from valearn.spec import keys
 from valearn.spec.keys import Key
+from valearn.stats.attribution import Doubt
 
 HOLDS = "Holds"
 _CONTEST = "winning_model"  # judged by its score, with no test
@@ -75,6 +77,12 @@ class Finding:
             return []
         return [name for name in self.rivals if not self._holds(self.with_rival(name))]
 
+    @property
+    def is_unattributed(self) -> bool:
+        """Its fitted values show an effect, but that may be another parameter's."""
+        key = keys.ATTRIBUTED(term=self.name)["holds"]
+        return known(self.doc, key) and not self.doc.results[key]
+
     def _is_opposite(self, key: Key) -> bool:
         return self.is_tested and self.doc.is_significant(key["p"]) and not self._holds(key)
 
@@ -127,9 +135,11 @@ class Finding:
     def verdict(self) -> str:
         if self.why_untested:
             return "Not testable"
+        if self.lost_to:
+            return "Fails with a rival"
         if self.holds:
-            return "Fails with a rival" if self.lost_to else HOLDS
-        if self._is_opposite(self.main) and not self.reversal_lost_to:
+            return "Not attributable" if self.is_unattributed else HOLDS
+        if self._is_opposite(self.main) and not (self.reversal_lost_to or self.is_unattributed):
             return "Reversed"
         return "Not supported"
 
@@ -150,18 +160,26 @@ def overview(doc: Document, estimates: Mapping[str, str]) -> list[str]:
     if not tested:
         return []
     held = [each.with_numbers for each in tested if each.verdict == HOLDS]
+    undone = [each.that for each in tested if each.lost_to]
+    unattributed = [
+        each.that for each in tested if each.holds and each.is_unattributed and not each.lost_to
+    ]
     if not held:
+        considered = ["rival models"] if undone else []
+        considered += ["the other parameters"] if unattributed else []
         return [
             f"Of the findings of {_paper(doc)} that could be tested here, none was supported"
-            + (" once rival models were considered." if any(each.holds for each in tested) else ".")
+            + (f" once {listed(considered)} were considered." if considered else ".")
         ]
-    undone = [each.that for each in tested if each.lost_to]
     failed = [each.that for each in tested if not each.holds]
     return [
         "Planned tests, which were not corrected for their number, supported the "
         f"{'findings' if held[1:] else 'finding'} of {_paper(doc)} {clauses(held)}.",
         f"They did not support the claim {clauses(failed, 'or')}." if failed else "",
         f"{capital(the_findings(undone))} did not survive rival models." if undone else "",
+        f"{capital(the_findings(unattributed))} may reflect a change in another parameter."
+        if unattributed
+        else "",
     ]
 
 
@@ -181,6 +199,24 @@ def _against_rivals(doc: Document, finding: Finding) -> str:
     if not finding.holds:
         return f"Nor is the opposite established, as it did not survive {rivals}."
     return f"It held in the main analysis{finding.numbers(finding.main)}, but not with {rivals}."
+
+
+def _attribution(doc: Document, finding: Finding) -> str:
+    key = keys.ATTRIBUTED(term=finding.name)
+    if not known(doc, key["holds"]) or finding.lost_to or finding.reversal_lost_to:
+        return ""
+    if not finding.is_unattributed:
+        return (
+            f"The hierarchical test attributed the effect to this parameter{finding.numbers(key)}."
+        )
+    shown = f"The fitted values showed it{finding.numbers(finding.main)}"
+    if not finding.holds:
+        shown = "Nor is the opposite established: the fitted values showed it"
+    if not known(doc, key["p"]):
+        return f"{shown}, but {DOUBTS[Doubt.UNTESTED]}."
+    if doc.is_significant(key["p"]):
+        return f"{shown}, but it cannot be told from a change in another parameter."
+    return f"{shown}, but {DOUBTS[Doubt.UNSUPPORTED]}{finding.numbers(key)}."
 
 
 def _against_likings(doc: Document, finding: Finding) -> str:
@@ -215,7 +251,7 @@ def _steadiness(finding: Finding) -> str:
 
 
 def _opening(finding: Finding) -> str:
-    if finding.lost_to:
+    if finding.holds and finding.verdict != HOLDS:
         return f"The finding {finding.that} is not established."
     if finding.holds:
         return f"The main analysis supported the finding {finding.with_numbers}."
@@ -232,6 +268,7 @@ def _told(doc: Document, finding: Finding, remarks: Mapping[str, str]) -> list[s
         else "",
         _steadiness(finding),
         _against_rivals(doc, finding),
+        _attribution(doc, finding),
         _against_likings(doc, finding),
         remarks.get(finding.name, ""),
     ]
@@ -294,6 +331,9 @@ def published(
                 units,
                 f"A finding holds if it has the published sign and a calibrated {p} under 5%, "
                 f"also with each rival model; no {p} is corrected for the others.",
+                "One about an effect on a parameter must also pass the hierarchical test."
+                if doc.results.each(keys.ATTRIBUTED, "term")
+                else "",
                 f"The paper's {p} comes from its own choices and test, applied to this cohort, "
                 "and is not evidence.",
                 "The last two columns count the defensible analyses, and the reruns without each "

@@ -1,13 +1,14 @@
 """The lab's planned tests."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from valearn.base.text import slug
 from valearn.report.casing import words
 from valearn.report.document import Document
 from valearn.report.names import code_titles, variable_title
-from valearn.report.sections.effect_words import ruled_out, sentence
+from valearn.report.sections.effect_words import ruled_out, sentence, statistics_of
 from valearn.report.sections.effects import effects_table, individuals, notes_of
 from valearn.report.sections.models import best_models
 from valearn.report.sections.placing import place, shows
@@ -58,7 +59,7 @@ def _stands_alone(doc: Document, row: Tested) -> bool:
 
 def _robustness(doc: Document, row: Tested) -> str:
     key = robustness_key(row)
-    if row.hierarchical or not known(doc, key["specifications"]) or _stands_alone(doc, row):
+    if not known(doc, key["specifications"]) or _stands_alone(doc, row):
         return ""
     span = ""
     if known(doc, key["lowest"]):
@@ -66,29 +67,48 @@ def _robustness(doc: Document, row: Tested) -> str:
             f", and the estimate ranged from {doc.number(key['lowest'], '.2f')} to "
             f"{doc.number(key['highest'], '.2f')} standard deviations"
         )
-    sign = "" if row.is_overall else " with this sign"
+    sign = "" if row.is_overall else f" with {'its' if row.model else 'this'} sign"
     choices = "models, priors and exclusions" if row.model else "exclusions"
+    test = "two-step test" if row.model else "test"
     return (
-        f"Over other choices of {choices}, the unadjusted test was significant{sign} in "
+        f"Over other choices of {choices}, the unadjusted {test} was significant{sign} in "
         f"{out_of(doc, key, 'holding', 'specifications')} analyses{span}."
     )
 
 
+def _approaches(row: Tested, rows: Sequence[Tested]) -> list[Tested]:
+    """The two-step and any hierarchical test of what this row tests."""
+    return [each for each in rows if robustness_key(each) == robustness_key(row)]
+
+
 def _told(rows: Sequence[Tested]) -> list[Tested]:
-    """The rows that get a sentence: the first fit of each variant, and any other that differs."""
+    """A row for each contrast in the first fit of each variant, and any other that differs."""
     first = {row.variant: row.model for row in reversed(rows)}
-    told = [row for row in rows if row.model == first[row.variant] and not row.hierarchical]
-    told = told[:_MOST_SENTENCES]
+    told = [leading(_approaches(row, rows)) for row in rows if row.model == first[row.variant]]
+    told = list(dict.fromkeys(told))[:_MOST_SENTENCES]
     return told if leading(rows) in told else [leading(rows), *told]
 
 
+def _in_words(doc: Document, row: Tested, rows: Sequence[Tested]) -> list[str]:
+    both = _approaches(row, rows)
+    sentences = [sentence(doc, row), ruled_out(doc, row)]
+    for other in (each for each in both if each is not row):
+        name = "hierarchical" if other.hierarchical else "two-step"
+        verdict = "significant" if other.survives else "not significant"
+        numbers = statistics_of(doc, replace(other, hierarchical=False))
+        sentences.append(f"The {name} test was {verdict} ({numbers}).")
+    return sentences + [_robustness(doc, each) for each in both if not each.hierarchical]
+
+
 def _agreement(rows: Sequence[Tested], told: Sequence[Tested]) -> str:
-    others = [row for row in rows if row not in told]
+    others = [row for row in rows if not set(_approaches(row, rows)) & set(told)]
     if not others:
         return ""
     if not any(row.survives for row in others):
         return "No other test of this hypothesis was significant."
-    if all(row.survives for row in others):
+    if not any(row.is_finding for row in others):
+        return "No other test of this hypothesis showed an effect on this parameter itself."
+    if all(row.is_finding for row in others):
         return "The other tests of this hypothesis were significant too."
     return "Of the other tests of this hypothesis, only some were significant."
 
@@ -122,9 +142,7 @@ def planned(doc: Document, unproven: Mapping[str, str]) -> None:
             continue
         told = _told(rows)
         figure = f"hypothesis_{i}"
-        paragraphs = [
-            [sentence(doc, row), ruled_out(doc, row), _robustness(doc, row)] for row in told
-        ]
+        paragraphs = [_in_words(doc, row, rows) for row in told]
         paragraphs[-1] += [
             "No other choice of model, priors or exclusions bears on this test."
             if all(_stands_alone(doc, row) for row in told)

@@ -219,6 +219,12 @@ def statistics(doc: Document) -> None:
         "permutation method that allows for their correlation, and report an effect only where "
         f"the adjusted {doc.italic('p')} is under 5%.",
         "The intervals are not adjusted.",
+        "A change in one parameter leaks into the fits of the others, so we attribute an effect "
+        "to a parameter only where its hierarchical test shows it, also in the selected model. "
+        "Beside a larger standardised effect on another parameter, its interval must also "
+        "exclude a quarter of that effect."
+        if any(row.model for row in results.effects)
+        else "",
         f"Each headline finding of {doc.narrative(results.paper.name)} was one further planned "
         "test, outside that correction."
         if results.paper and results.each(keys.MAIN_FINDING["holds"], "term")

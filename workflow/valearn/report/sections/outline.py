@@ -19,7 +19,7 @@ from valearn.report.sections.effect_words import sentence
 from valearn.report.sections.left_out import left_out
 from valearn.report.sections.participants import participants, the_sample
 from valearn.report.sections.wording import task_name
-from valearn.report.tested import surviving
+from valearn.report.tested import surviving, unattributed
 
 _MOST_IN_ABSTRACT = 4
 
@@ -62,6 +62,11 @@ def _exploratory_in_brief(doc: Document) -> list[str]:
     found = [effects.by_measure(rows) for rows in surviving(results).values()]
     if not results.effects:
         return [effects.no_tests(doc)]
+    if not found and unattributed(results):
+        return [
+            "No exploratory effect was established: any test that survived correction for "
+            "multiple tests was of fitted values, and could not be attributed to their parameter."
+        ]
     if not found:
         return ["No exploratory effect survived correction for multiple tests."]
     if _has_hypotheses(doc):
@@ -116,7 +121,7 @@ def _limitations(doc: Document, found: list[list[Caution]]) -> None:
         if surviving(results)
         else "",
         "Differences between subjects are associations, and need not be causes."
-        if any(row.asked.between and row.survives for row in results.effects)
+        if any(row.asked.between and row.is_finding for row in results.effects)
         else "",
     )
 
