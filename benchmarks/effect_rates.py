@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 import valearn
-from benchmarks import null_rates, true_effects
+from benchmarks import leaks, null_rates, true_effects
 from benchmarks.learners import TASKS, Template, read, real_outcomes, simulated_sessions
 from benchmarks.null_rates import any_finding, hard_nulls, rates
 from valearn.spec.variables import Variables
@@ -61,6 +61,8 @@ def power(seed: int, cohorts: int = 200) -> Tables:
     rows = true_effects.correlations(template, 61, cohorts, seed)
     title = f"r = .5 with the Pavlovian bias, {cohorts} simulated cohorts of 61 with 10 traits each"
     yield title, true_effects.detection(rows)
+    claimed = rows.groupby("run")["claimed"].mean()
+    yield "As the one hypothesis", (100 * claimed.agg(["mean", "sem"])).to_frame("% claimed").T
     yield "The intervals of that slope", true_effects.coverage(rows)
 
 
@@ -72,8 +74,9 @@ def crossovers(seed: int, runs: int = 2000) -> Tables:
     yield f"{title}, no drug effect", rates(rows)
     rows = true_effects.crossovers(source, 40, runs, seed, works=True)
     yield f"{title}, a drug effect on the Pavlovian bias", true_effects.detection(rows)
+    yield "The same, as claims of planned tests", true_effects.claims(rows, template.model)
 
 
 def measure(seed: int) -> Tables:
-    for part in (shuffles, task_means, hard_cases, null_cohorts, power, crossovers):
+    for part in (shuffles, task_means, hard_cases, null_cohorts, power, crossovers, leaks.measure):
         yield from part(seed)

@@ -43,17 +43,17 @@ def real_outcomes(cohort: str, seed: int) -> Tested:
 
 @dataclass(frozen=True)
 class Template:
-    """A cohort's designs, and the standard model's fits to it."""
+    """A cohort's designs, and one model's fits to it: by default the standard one's."""
 
     study: Study
     model: Model
     fitted: np.ndarray
 
     @classmethod
-    def of(cls, task: str, trials: pd.DataFrame) -> "Template":
+    def of(cls, task: str, trials: pd.DataFrame, name: str = "") -> "Template":
         study = study_of(task, trials)
         view = study.views()[0]
-        model = study.catalogue.get(study.task.standard_model, view.variant)
+        model = study.catalogue.get(name or study.task.standard_model, view.variant)
         fits = fit_events(view, Engine.on(view.events), model)
         return cls(study, model, fits[model.names].to_numpy())
 
@@ -66,12 +66,13 @@ class Template:
 def simulated_sessions(
     template: Template, parameters: pd.DataFrame, rng: np.random.Generator
 ) -> Tested:
-    """A session for each row of `parameters`, scored and fitted as one cohort."""
+    """A session for each row of `parameters`, as one cohort that also gets the standard model."""
     task = template.study.task
     source = template.study.views()[-1]
     model = template.study.catalogue.get(template.model.name, source.variant)
     trials = learners_on(source, model, parameters.to_numpy(), rng).trials
-    study = study_of(task.name, trials, models=[model.name], seed=int(rng.integers(10**9)))
+    models = list(dict.fromkeys([model.name, task.standard_model]))
+    study = study_of(task.name, trials, models=models, seed=int(rng.integers(10**9)))
     return _outcomes(study, task.measures.subject_measures(trials, study.settings))
 
 

@@ -6,8 +6,10 @@ import numpy as np
 import pandas as pd
 from scipy import special, stats
 
+from benchmarks.leaks import claimed
 from benchmarks.learners import Template, drawn_from, score_in, simulated_sessions
 from benchmarks.null_rates import tested_once
+from valearn.spec.model import Model
 from valearn.spec.variables import Variables
 from valearn.stats.cohort_effects import Tested, cohort_effects, described_sessions
 
@@ -27,6 +29,15 @@ def _with_truth(tested: Tested, values: pd.Series) -> Tested:
     )
 
 
+def _is_claimed(
+    tested: Tested, sessions: pd.DataFrame, trait: str, model: Model, seed: int
+) -> bool:
+    """Whether a manuscript with this one hypothesis reports the effect."""
+    settings = {"seed": seed, "hypotheses": [{"outcome": MOVED, "effect": trait}]}
+    rows = cohort_effects(tested, sessions, Variables(traits=[trait]), settings, 999).rows
+    return bool((claimed(rows, model) & rows["planned"]).any())
+
+
 def correlations(template: Template, size: int, cohorts: int, seed: int) -> pd.DataFrame:
     """A trait correlates .5 with the true bias's normal scores. Each cohort has its own population.
 
@@ -40,7 +51,8 @@ def correlations(template: Template, size: int, cohorts: int, seed: int) -> pd.D
     found = []
     for cohort in range(cohorts):
         true = template.parameters(size, rng)
-        tested = _with_truth(simulated_sessions(template, true, rng), true[MOVED])
+        fitted = simulated_sessions(template, true, rng)
+        tested = _with_truth(fitted, true[MOVED])
         z = normal[possible.searchsorted(true[MOVED])]
         noise = rng.normal(0, np.sqrt(1 - _R**2), (_TRAITS_PER_COHORT, size))
         traits = {f"trait{i}": _R * z + own for i, own in enumerate(noise)}
@@ -48,6 +60,8 @@ def correlations(template: Template, size: int, cohorts: int, seed: int) -> pd.D
         variables = Variables(traits=list(traits))
         rows = cohort_effects(tested, sessions, variables, {"seed": seed + cohort}, 1999).rows
         rows["true"] = np.where(rows["outcome"] == MOVED, slope, 0)
+        said = {name: _is_claimed(fitted, sessions, name, template.model, seed) for name in traits}
+        rows["claimed"] = rows["effect"].map(said)
         found.append(rows.assign(run=cohort, has_tail=true[MOVED].max() >= possible[-_TAIL]))
     return pd.concat(found).dropna(subset="model")
 
@@ -147,3 +161,11 @@ def detection(rows: pd.DataFrame) -> pd.DataFrame:
         "mean estimate": means["estimate"].map("{:.3f}".format),
     }
     return pd.DataFrame(table).reset_index()
+
+
+def claims(rows: pd.DataFrame, model: Model) -> pd.DataFrame:
+    """At most: each parameter is taken as the one hypothesis, with its p not adjusted at all."""
+    rows = rows[rows["approach"] == "hierarchical"]
+    rows = rows.assign(p_adjusted=rows["p"]).reset_index(drop=True)
+    rows["% claimed"] = 100.0 * pd.concat(claimed(own, model) for _, own in rows.groupby("run"))
+    return rows.groupby("outcome", as_index=False)[["% claimed"]].mean()

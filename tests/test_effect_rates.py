@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from benchmarks import null_rates, true_effects
-from benchmarks.learners import Template, real_outcomes, simulated_sessions
+from benchmarks import leaks, null_rates, true_effects
+from benchmarks.learners import TASKS, Template, real_outcomes, simulated_sessions
 from valearn.spec.variables import Variables
 from valearn.stats.comparisons import Effect
 from valearn.stats.effects import effects_on
@@ -51,6 +51,7 @@ def test_the_hierarchical_test_finds_more(template):
     assert found["pav_bias", "hierarchical"] >= 72
     assert found["pav_bias", "hierarchical"] > found["pav_bias", "two_step"]
     assert found.drop("pav_bias").mean() < 8
+    assert rows["claimed"].mean() >= 0.72
 
 
 def test_the_interval_of_a_slope_on_a_skewed_outcome_covers():
@@ -75,3 +76,18 @@ def test_crossovers(template):
     found = found.set_index(["outcome", "approach"])
     assert 90 <= found["% covered"]["accuracy", "two_step"] <= 99.5
     assert found["% found"]["pav_bias", "hierarchical"] > 80
+
+
+@pytest.mark.parametrize(
+    ("cohort", "model", "moved"),
+    [("raab2020", "go_pav_rho", "alpha"), ("ds003474", "one_rate_trace", "phi")],
+)
+def test_a_leak_that_the_fits_show_is_not_claimed(public, cohort, model, moved):
+    template = Template.of(TASKS[cohort], public(cohort).trials, model)
+    pool = leaks.pool_of(template, moved, 500, np.random.default_rng(1))
+    rows = pd.concat(leaks.cohorts(pool, design, 160, 40, 1) for design in leaks.DESIGNS)
+    found = leaks.blame(rows)
+    assert found["worst two-step"] > 20
+    assert found["worst claimed if planned"] < 11
+    assert found["any is claimed"] < 11 < found["any row survives"]
+    assert found["true one claimed"] > 85
