@@ -8,8 +8,13 @@ from pathlib import Path
 from valearn.base.errors import InputError
 from valearn.cli.workflow import Options, run_workflow
 from valearn.config.cohort import AUDIT, load_cohort
+from valearn.papers import paper_of
 from valearn.provenance.stored import Stored
+from valearn.report.second_rate import reservation
+from valearn.spec.paper import Paper
 from valearn.tasks import TASK_FOLDERS
+
+_ROBUSTNESS = "parts/robustness.numbers.tsv"
 
 
 def shown_path(path: Path) -> str:
@@ -17,7 +22,7 @@ def shown_path(path: Path) -> str:
     return str(path) if relative.startswith("..") else relative
 
 
-def _summarise(out: Path, name: str, simulated: bool) -> int:
+def _summarise(out: Path, name: str, simulated: bool, paper: Paper | None = None) -> int:
     """Print what was made; return how many printed numbers differ."""
     stored = Stored(out, name)
     results = stored.results
@@ -28,7 +33,10 @@ def _summarise(out: Path, name: str, simulated: bool) -> int:
         print(f"  {int(row['count']):,} {unit}{'' if row['count'] == '1' else 's'} {fate}")
     for row in stored.rows("model_comparison.tsv"):
         if row["selected"] == "True":
-            print(f"  Selected model ({next(iter(row.values()))}): {row['model']}")
+            variant = next(iter(row.values()))
+            print(f"  Selected model ({variant}): {row['model']}")
+            if doubt := reservation(paper, variant, row["model"], stored.rows(_ROBUSTNESS)):
+                print(f"    {doubt.words(str)}")
     claims = stored.rows("claims.tsv")
     verdicts = Counter(row["verdict"] for row in claims)
     if claims:
@@ -69,7 +77,10 @@ def analyse(
     if options.is_only_looking:
         return 0
     differing = sum(
-        _summarise(out, cohort.name, cohort.settings["simulated"]) for cohort in cohorts
+        _summarise(
+            out, cohort.name, cohort.settings["simulated"], paper_of(cohort.settings["task"])
+        )
+        for cohort in cohorts
     )
     if audit:
         _summarise(out, AUDIT, simulated=False)

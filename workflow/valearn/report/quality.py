@@ -32,6 +32,7 @@ class Fit(NamedTuple):
     model: Model
     selected: Model  # another one only if it has no parameters
     rows: pd.DataFrame  # of fits.tsv
+    reservation: str = ""  # about the selected model
 
 
 @dataclass
@@ -179,6 +180,7 @@ class Overview:
                 "variant": self.task.variant_titles[fit.variant],
                 "shown": fit.model.title,
                 "selected": fit.selected.title,
+                "reservation": fit.reservation,
                 "fits": len(rows),
                 "common": common,
             }

@@ -12,6 +12,7 @@ from valearn.base.locations import CONFIG
 from valearn.estimation.catalogue import Catalogue
 from valearn.estimation.outcomes import Fitted, Outcome
 from valearn.report.casing import capital, words
+from valearn.report.second_rate import Reservation, reservation
 from valearn.report.tested import Tested, read_tested
 from valearn.spec import keys
 from valearn.spec.keys import NAMING, Key
@@ -153,6 +154,15 @@ class Results:
         """The name of each variant's selected model."""
         table = self.table("model_comparison")
         return dict(table.loc[table["selected"], [self.task.variant, "model"]].to_numpy())
+
+    @cached_property
+    def reservations(self) -> dict[str, Reservation]:
+        """For each variant whose selected model has two rates that are not established."""
+        found = {
+            variant: reservation(self.paper, variant, name, self.rows.values())
+            for variant, name in self.selected.items()
+        }
+        return {variant: each for variant, each in found.items() if each}
 
     def score_title(self, name: str) -> str:
         return str(self.dataset_notes.get("titles", {}).get(name, self.task.tested_scores[name]))

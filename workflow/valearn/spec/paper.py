@@ -13,6 +13,7 @@ class Paper:
     doi: str
     task: str
     headlines: Callable[[Variables], dict[str, str]]  # each finding in words, by its id
+    one_rate_twin: Callable[[str], str | None]  # of a model with two learning rates, by its name
     needs_null_pool: bool = False
     # The table of the step `predict` that its figures draw. Any other stays empty.
     predictions: str = ""

@@ -6,8 +6,18 @@ import pandas as pd
 from valearn.report import quality
 from valearn.report.pages import write_page
 from valearn.report.quality import Fit, Overview
+from valearn.report.second_rate import reservation
+from valearn.spec.keys import NAMING
 from valearn.steps.job import Job
 from valearn.steps.modelling import catalogue_of
+
+
+def _reservation(job: Job, variant: str, selected: str) -> str:
+    numbers = job.read("robustness.numbers.tsv", text=NAMING).to_dict("records")
+    found = reservation(job.paper, variant, selected, numbers)
+    if not found:
+        return ""
+    return found.words(lambda name: f"“{catalogue_of(job).get(name, variant).title}”")
 
 
 def _fits_shown(job: Job) -> Iterator[Fit]:
@@ -21,7 +31,7 @@ def _fits_shown(job: Job) -> Iterator[Fit]:
             variant, model = analysed[0]
             selected = catalogue.get(own.loc[own["selected"], "model"].iloc[0], variant)
             rows = fits[(fits[column] == variant) & (fits["model"] == model.name)]
-            yield Fit(variant, model, selected, rows)
+            yield Fit(variant, model, selected, rows, _reservation(job, variant, selected.name))
 
 
 def _chances(job: Job, trials: pd.DataFrame, shown: list[Fit]) -> np.ndarray:

@@ -4,6 +4,7 @@ from valearn.base.tables import stacked
 from valearn.estimation.outcomes import Fitted
 from valearn.papers import paper_module
 from valearn.spec import keys
+from valearn.spec.model import Model
 from valearn.spec.paper import Paper
 from valearn.stats.numbers import BEHAVIOUR, SIGNIFICANT, Numbers, Result, require
 from valearn.stats.regression import least_squares
@@ -13,6 +14,7 @@ from valearn.validation.attribution import attribution
 from valearn.validation.findings import Finding, Regression, Specification
 from valearn.validation.refit_choices import distinct_refits
 from valearn.validation.robustness import Multiverse, influence_on, judged
+from valearn.validation.twins import second_rate
 
 _RESULTS = ["n", "estimate", "t", "p", "p_uncalibrated", "holds", "paper", "main", "low", "high"]
 _HOLDS = "with the claimed sign and p < .05; for a model, with the lowest score"
@@ -42,6 +44,10 @@ def _multiverse(job: Job, paper: Paper) -> Multiverse:
     listed = own.FIXED_CHOICES | job.settings["robustness"]["vary"]
     vary = {name: list(dict.fromkeys([*options, main[name]])) for name, options in listed.items()}
     return Multiverse(specifications, vary, own.paper_choices(specifications[0]), main)
+
+
+def _selected(job: Job) -> dict[str, Model]:
+    return catalogue_of(job).selected(job.read("model_comparison.tsv"))
 
 
 def _verdict(method: str, row: pd.Series) -> Result:
@@ -86,12 +92,16 @@ def _add_likings(numbers: Numbers, finding: Finding, main: Specification) -> Non
             numbers.add(key, Result(_LIKINGS, len(test.design), p=p, power=test.power()))
 
 
-def _add_rivals(numbers: Numbers, finding: Finding, main: Specification, rivals: list[str]) -> None:
+def _add_rivals(numbers: Numbers, finding: Finding, main: Specification, rivals: list[str]) -> bool:
+    """Returns whether the finding survived all that could be tried."""
+    survived = True
     for rival in rivals if finding.uses_fits else ():
         key = keys.RIVAL_FINDING(term=finding.id, model=rival)
         with numbers.attempt(key):
             found = pd.Series(judged(finding, main.choosing(rival=rival)))
             numbers.add(key, _verdict("The main specification, with a rival model", found))
+            survived &= bool(found["holds"])
+    return survived
 
 
 def _add_attribution(
@@ -99,9 +109,8 @@ def _add_attribution(
 ) -> None:
     row = table[table["main"]].iloc[0]
     if finding.parameter and row["p"] < SIGNIFICANT:
-        selected = catalogue_of(job).selected(job.read("model_comparison.tsv"))
         scores = job.read("hierarchical_scores.tsv")
-        found = attribution(finding, main, row["estimate"], scores, selected)
+        found = attribution(finding, main, row["estimate"], scores, _selected(job))
         numbers.add(keys.ATTRIBUTED(term=finding.id), found)
 
 
@@ -112,6 +121,7 @@ def run(job: Job) -> None:
     if job.paper:
         own = paper_module(job.paper, "findings")
         multiverse = _multiverse(job, job.paper)
+        standing = []
         for finding in own.FINDINGS:
             needed = () if finding.uses_fits else BEHAVIOUR
             with numbers.attempt(keys.ROBUSTNESS(term=finding.id)), numbers.resting_on(*needed):
@@ -122,7 +132,14 @@ def run(job: Job) -> None:
                 _add_influence(numbers, finding, influences[-1])
                 _add_likings(numbers, finding, main)
                 _add_attribution(job, numbers, finding, main, tables[-1])
-                _add_rivals(numbers, finding, main, own.rivals(job.settings))
+                survived = _add_rivals(numbers, finding, main, own.rivals(job.settings))
+                if survived and tables[-1].query("main")["holds"].all():
+                    standing.append(finding.id)
+        refit = next(
+            spec for spec in multiverse.refits if spec.choices.items() <= multiverse.main.items()
+        )
+        for variant, model in _selected(job).items():
+            second_rate(numbers, job.paper, refit, variant, model.name, standing)
     table = stacked(tables, ["finding", "estimate", "p"])
     choices = table.columns.drop(_RESULTS, errors="ignore")
     job.write("robustness.tsv", table.filter([*choices, *_RESULTS]))

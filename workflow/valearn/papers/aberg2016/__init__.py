@@ -1,6 +1,6 @@
 """Aberg, Doell & Schwartz (2016): approach and avoidance learners."""
 
-from valearn.papers.aberg2016.headlines import headlines
+from valearn.papers.aberg2016.headlines import headlines, one_rate_twin
 from valearn.spec.paper import Paper
 
 PAPER = Paper(
@@ -9,6 +9,7 @@ PAPER = Paper(
     "10.1371/journal.pone.0166675",
     "selection",
     headlines,
+    one_rate_twin,
     needs_null_pool=True,
     predictions="subject_curves.tsv",
     refitted_models=("one_rate", "two_rate"),

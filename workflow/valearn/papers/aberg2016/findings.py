@@ -13,6 +13,7 @@ import pandas as pd
 from valearn.base.text import fold
 from valearn.data.subjects import z_scores
 from valearn.papers.aberg2016.contrasts import RATES, has_questionnaire
+from valearn.papers.aberg2016.headlines import one_rate_twin
 from valearn.papers.aberg2016.likings import (
     Null,
     calibrated_p,
@@ -126,7 +127,7 @@ def _with_nulls(test: Regression, null: Null, spec: Specification) -> Regression
 
 
 def _partner(spec: Specification) -> str:
-    return _model(spec).replace(STANDARD_MODEL, "one_rate")
+    return str(one_rate_twin(_model(spec)))
 
 
 def _two_rates(phase: str, spec: Specification) -> Regression:

@@ -11,3 +11,7 @@ def headlines(variables: Variables) -> dict[str, str]:
         "approach_rate_train": "The approach rate exceeds the avoid rate in training",
         "group_by_rate_test": "Approach learners have a relatively lower approach rate at test",
     }
+
+
+def one_rate_twin(model: str) -> str | None:
+    return model.replace("two_rate", "one_rate") if model.startswith("two_rate") else None

@@ -5,11 +5,11 @@ from valearn.papers.aberg2016 import keys as paper_keys
 from valearn.papers.aberg2016 import own_tests, tables
 from valearn.report.document import Document
 from valearn.report.sections.cautions import Caution
-from valearn.report.sections.findings import HOLDS, Finding
+from valearn.report.sections.findings import Finding
 from valearn.report.sections.placing import panels
 from valearn.report.sections.wording import as_in_paper, counted, known, one_value_each
 from valearn.spec import keys
-from valearn.tasks.selection import GROUPS, STANDARD_MODEL
+from valearn.tasks.selection import GROUPS
 
 ESTIMATES = {
     "group_by_spsrq": "difference",
@@ -57,16 +57,6 @@ def task_figure(doc: Document) -> None:
 
 def comparison_note(doc: Document) -> str:
     return ""
-
-
-def unproven(doc: Document) -> dict[str, str]:
-    """Perseveration, forgetting and likings for symbols can each make two rates win."""
-    results = doc.results
-    return {
-        phase: "two learning rates"
-        for phase, name in results.selected.items()
-        if name.startswith(STANDARD_MODEL) and Finding(doc, f"two_rates_{phase}").verdict != HOLDS
-    }
 
 
 def remarks(doc: Document) -> dict[str, str]:

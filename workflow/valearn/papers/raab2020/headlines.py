@@ -29,3 +29,7 @@ def headlines(variables: Variables) -> dict[str, str]:
         "rho_age": "Reinforcement sensitivity rises with age",
         "winning_model": "The published model fits best",
     }
+
+
+def one_rate_twin(model: str) -> str | None:
+    return model.replace("_alpha2", "") if "_alpha2" in model else None

@@ -36,10 +36,6 @@ def comparison_note(doc: Document) -> str:
     return as_in_paper(doc, "Table S2") if doc.results.reproduces else ""
 
 
-def unproven(doc: Document) -> dict[str, str]:
-    return {}
-
-
 def remarks(doc: Document) -> dict[str, str]:
     return {"winning_model": "That verdict rests on the models' scores alone, with no test."}
 

@@ -45,7 +45,8 @@ def comparison(results: Results) -> Pages:
     lots = []
     for variant, table in tables.items():
         titles = model_titles(results, variant, table.index)
-        titles[results.selected[variant]] += " (selected)"
+        doubt = "; two rates not established" if variant in results.reservations else ""
+        titles[results.selected[variant]] += f" (selected{doubt})"
         lots += [(variant, rows) for rows in named_rows(titles, _NAMES, least=0.17)]
     bands = [Band(2, [rows.height], X_AXIS + 2.5 * LINE) for _, rows in lots]
     pages, grid = stack(bands, shares=[2, 1])

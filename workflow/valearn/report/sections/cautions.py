@@ -12,7 +12,7 @@ from valearn.report.sections.findings import findings_of, the_findings
 from valearn.report.sections.hierarchy import unsettled
 from valearn.report.sections.hypotheses import robustness_key
 from valearn.report.sections.method import left_out_parameters
-from valearn.report.sections.models import dissent
+from valearn.report.sections.models import dissent, two_rates_in
 from valearn.report.sections.wording import (
     clauses,
     known,
@@ -99,6 +99,12 @@ def of_findings(doc: Document) -> Iterator[Caution]:
 def _of_fits(doc: Document) -> Iterator[Caution]:
     results = doc.results
     fits = {the_fit(doc, *fit): fit for fit in results.analysed}
+    if fact := two_rates_in(doc):
+        yield Caution(
+            f"{fact[:-1]}, though the selected model has two.",
+            f"{fact} The selected model's two rates may be one rate and noise, or reflect another "
+            "mechanism, and a difference between them should not be interpreted.",
+        )
     if failed := [name for name, fit in fits.items() if validation.check_failed(doc, *fit)]:
         which = "every analysed model" if len(failed) == len(fits) > 1 else listed(failed)
         yield Caution(

@@ -124,14 +124,14 @@ def verdicts(doc: Document) -> list[str]:
     ]
 
 
-def planned(doc: Document, unproven: Mapping[str, str]) -> None:
+def planned(doc: Document) -> None:
     results = doc.results
     asked = results.settings.get("hypotheses") or ()
     doc.heading("Planned Hypotheses")
     fits = dict.fromkeys(row.variant for row in results.effects if row.planned and row.model)
     doc.paragraph(
         f"{doc.ref('planned')} gives every test of the planned hypotheses.",
-        *best_models(doc, list(fits), unproven),
+        *best_models(doc, list(fits)),
     )
     effects_table(doc, [row for row in results.effects if row.planned], "Planned Tests", "planned")
     for i, (hypothesis, rows) in enumerate(zip(asked, hypotheses(results), strict=True), 1):

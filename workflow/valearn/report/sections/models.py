@@ -1,12 +1,14 @@
 """Which model fitted best, for whom, and how well."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from functools import partial
 
 from valearn.base.text import listed
 from valearn.estimation.model_selection import RULES, winner
 from valearn.report.casing import capital
 from valearn.report.document import Document
 from valearn.report.names import level_title, model_named
+from valearn.report.second_rate import UNESTABLISHED
 from valearn.report.sections.descriptives import described, overall_table
 from valearn.report.sections.method import compared
 from valearn.report.sections.placing import place, shows
@@ -65,10 +67,12 @@ def _lead(doc: Document, variant: str) -> Key | None:
     return key(model=closest[0]) if closest else None
 
 
-def _reservation(doc: Document, variant: str) -> str:
+def _unreliable(doc: Document, variant: str) -> str:
     lead = _lead(doc, variant)
     if not lead or doc.results[lead["reliable"]]:
         return ""
+    if (found := doc.results.reservations.get(variant)) and found.names(lead.model):
+        return ""  # the next sentence says so
     return f", though it was not reliably better than {the_model(doc, lead.model)}"
 
 
@@ -78,29 +82,33 @@ def _lead_in_full(doc: Document, variant: str) -> str:
         return ""
     criterion = doc.results.settings["selection_rule"].split("_")[1].upper()
     numbers = f"mean lead in {criterion}{IS}{doc.number(lead['estimate'], '.2f')}"
-    verdict = "It was not reliably better than"
+    verdict = "The selected model was not reliably better than"
     if doc.results[lead["reliable"]]:
-        verdict = "It was reliably better than every other; the closest was"
+        verdict = (
+            "The selected model was reliably better than every other in the table; the closest was"
+        )
     return f"{verdict} {the_model(doc, lead.model)} ({numbers}, {doc.p(lead['p'])})."
 
 
-def _not_shown(doc: Document, variants: Sequence[str], unproven: Mapping[str, str]) -> list[str]:
-    """`unproven` is what the name of a variant's best model claims, and its own test did not."""
-    sentences = []
-    for claim in dict.fromkeys(unproven[variant] for variant in variants if variant in unproven):
-        own = [variant for variant in variants if unproven.get(variant) == claim]
-        titles = " or ".join(f"the {doc.results.task.variant_titles[variant]}" for variant in own)
-        where = f" in {titles}" if variants[1:] else ""
-        sentences.append(
-            f"Other mechanisms can mimic {claim}, so this does not establish them{where}."
-        )
-    return sentences
+def second_rate(doc: Document, variant: str) -> str:
+    """What follows any mention of a selected model whose two rates are not established."""
+    found = doc.results.reservations.get(variant)
+    if not found:
+        return ""
+    return found.words(partial(_contender, doc), partial(doc.number, style=",.2f"))
+
+
+def _contender(doc: Document, name: str) -> str:
+    if name in {model.name for model in compared(doc)}:
+        return the_model(doc, name)
+    return f"{the_model(doc, name)}, a rival outside that comparison,"
 
 
 def _winner(doc: Document, variant: str) -> str:
     results = doc.results
     model = the_model(doc, results.selected[variant])
-    sentence = f"the best model by {RULES[results.settings['selection_rule']]} was {model}"
+    best = "best of the compared models" if variant in results.reservations else "best model"
+    sentence = f"the {best} by {RULES[results.settings['selection_rule']]} was {model}"
     if len(results.about("model_comparison", variant)) == 1:
         sentence = f"the only model fitted was {model}"
     if len(results.variants) > 1:
@@ -108,18 +116,19 @@ def _winner(doc: Document, variant: str) -> str:
     return capital(sentence)
 
 
-def _winners(doc: Document, variants: Sequence[str]) -> list[str]:
+def best_models(doc: Document, variants: Sequence[str]) -> list[str]:
     results = doc.results
-    best = {the_model(doc, results.selected[each]) + _reservation(doc, each) for each in variants}
-    if len(variants) < 2 or len(best) > 1 or len(compared(doc)) == 1:
-        return [f"{_winner(doc, variant)}{_reservation(doc, variant)}." for variant in variants]
-    both = listed([f"the {results.task.variant_titles[variant]}" for variant in variants])
-    rule = RULES[results.settings["selection_rule"]]
-    return [f"For {both} alike, the best model by {rule} was {best.pop()}."]
-
-
-def best_models(doc: Document, variants: Sequence[str], unproven: Mapping[str, str]) -> list[str]:
-    return _winners(doc, variants) + _not_shown(doc, variants, unproven)
+    best = {the_model(doc, results.selected[each]) + _unreliable(doc, each) for each in variants}
+    is_shared = len(variants) > 1 and len(best) == 1 and len(compared(doc)) > 1
+    if is_shared and not results.reservations:
+        both = listed([f"the {results.task.variant_titles[variant]}" for variant in variants])
+        rule = RULES[results.settings["selection_rule"]]
+        return [f"For {both} alike, the best model by {rule} was {best.pop()}."]
+    return [
+        sentence
+        for each in variants
+        for sentence in (f"{_winner(doc, each)}{_unreliable(doc, each)}.", second_rate(doc, each))
+    ]
 
 
 def _agreement(doc: Document, variant: str) -> str:
@@ -157,7 +166,7 @@ def _preferences(doc: Document, variant: str) -> list[str]:
     return sentences
 
 
-def comparison(doc: Document, variant: str, unproven: Mapping[str, str], note: str = "") -> None:
+def comparison(doc: Document, variant: str, note: str = "") -> None:
     results = doc.results
     table = results.about("model_comparison", variant)
     columns = {name: look for name, look in _COLUMNS.items() if name in table}
@@ -168,13 +177,13 @@ def comparison(doc: Document, variant: str, unproven: Mapping[str, str], note: s
         cells = [if_known(doc, key[name], style) for name, (_, style) in columns.items()]
         rows.append([f"{title}\u00a0*" if selected else title, *cells])
     if len(rows) == 1:
-        doc.paragraph(f"{_winner(doc, variant)}.")
+        doc.paragraph(f"{_winner(doc, variant)}.", second_rate(doc, variant))
         return
     doc.paragraph(
         f"{_winner(doc, variant)}{doc.see(f'comparison {variant}')}.",
+        second_rate(doc, variant),
         _lead_in_full(doc, variant),
         _agreement(doc, variant),
-        *_not_shown(doc, [variant], unproven),
         *_preferences(doc, variant),
     )
     which = f", {results.task.variant_titles[variant].title()}" if results.variants[1:] else ""
@@ -183,9 +192,11 @@ def comparison(doc: Document, variant: str, unproven: Mapping[str, str], note: s
         ["Model", *(title for title, _ in columns.values())],
         rows,
         note=[
-            "The selected model is starred. k is the number of free parameters; ΔAIC is the mean "
-            "paired difference from the selected model, with its standard error; wins are the "
-            "subjects whom the model fits best; PXP is the protected exceedance probability.",
+            "The selected model is starred.",
+            second_rate(doc, variant),
+            "k is the number of free parameters; ΔAIC is the mean paired difference from the "
+            "selected model, with its standard error; wins are the subjects whom the model fits "
+            "best; PXP is the protected exceedance probability.",
             "iBIC is the integrated BIC, and the last column is the log likelihood per held-out "
             "trial."
             if "integrated_bic" in columns
@@ -208,14 +219,23 @@ def unidentified(doc: Document) -> str:
     return f"Subjects with unidentified fits: {clauses(counts)}." if counts else ""
 
 
-def modelling(doc: Document, unproven: Mapping[str, str], note: str) -> None:
+def two_rates_in(doc: Document) -> str:
+    """For a table or figure that shows the two rates of a selected model."""
+    results = doc.results
+    titles = [f"the {results.task.variant_titles[variant]}" for variant in results.reservations]
+    where = f" for {' or '.join(titles)}" if results.variants[1:] else ""
+    return f"{capital(UNESTABLISHED)}{where}." if titles else ""
+
+
+def modelling(doc: Document, note: str) -> None:
     """`note` says which of a paper's tables the comparison corresponds to."""
     results = doc.results
     doc.heading("Models")
     for variant in dict(results.analysed) or results.variants:
-        comparison(doc, variant, unproven, note)
+        comparison(doc, variant, note)
     doc.paragraph(f"{doc.ref('parameters')} describes the fitted parameters.")
-    overall_table(doc, described(doc, True), "Fitted Parameters", "parameters", unidentified(doc))
+    note = " ".join(filter(None, [unidentified(doc), two_rates_in(doc)]))
+    overall_table(doc, described(doc, True), "Fitted Parameters", "parameters", note)
     for variant, model in results.analysed:
         if model.name == results.selected[variant]:
             predictive_check(doc, variant, model)
@@ -228,11 +248,14 @@ def further_comparisons(doc: Document) -> None:
     doc.heading("Model Comparison in Detail")
     for variant in results.variants:
         if results.analysed and variant not in dict(results.analysed):
-            comparison(doc, variant, {})
+            comparison(doc, variant)
     doc.paragraph(shows(doc, "model_comparison", "how far each model lay from the best"))
     place(
         doc,
         "model_comparison",
         "Differences in AIC, and Random-Effects Model Selection",
-        note="Differences are paired within subjects, from the selected model.",
+        note=[
+            "Differences are paired within subjects, from the selected model.",
+            *best_models(doc, list(results.reservations)),
+        ],
     )

@@ -41,9 +41,6 @@ class PaperText(Protocol):
 
     def task_figure(self, doc: Document) -> None: ...
     def comparison_note(self, doc: Document) -> str: ...
-    def unproven(self, doc: Document) -> dict[str, str]:
-        """By variant, what the best model's name claims though its planned test did not show it."""
-
     def remarks(self, doc: Document) -> dict[str, str]:
         """What a reader needs to know beside a finding's numbers."""
 
@@ -97,9 +94,7 @@ def _abstract(doc: Document, paper: PaperText | None) -> None:
         *(paper.abstract(doc) if paper else []),
         *hypotheses.verdicts(doc),
         "" if _has_hypotheses(doc) or results.reproduces else descriptives.main_score(doc),
-        *models.best_models(
-            doc, list(dict(results.analysed)), paper.unproven(doc) if paper else {}
-        ),
+        *models.best_models(doc, list(dict(results.analysed))),
         *(published + exploratory if results.reproduces else exploratory + published),
     )
 
@@ -145,13 +140,12 @@ def _method(doc: Document, task: TaskText | None, paper: PaperText | None) -> No
 
 def _results(doc: Document, paper: PaperText | None) -> None:
     doc.heading("Results", 1)
-    unproven = paper.unproven(doc) if paper else {}
     if _has_hypotheses(doc):
-        hypotheses.planned(doc, unproven)
+        hypotheses.planned(doc)
     if paper:
         paper.results(doc)
     descriptives.behaviour(doc)
-    models.modelling(doc, unproven, paper.comparison_note(doc) if paper else "")
+    models.modelling(doc, paper.comparison_note(doc) if paper else "")
     if _has_hypotheses(doc):
         doc.heading("Further Analyses")
         doc.paragraph(
