@@ -11,6 +11,7 @@ from valearn.estimation.hierarchy.tables import (
     SCORE_COLUMNS,
     population_table,
     posterior_table,
+    sampler_for,
     score_table,
 )
 from valearn.estimation.outcomes import with_own_groups
@@ -65,10 +66,7 @@ def _learnt(view: View, model: Model, fits: pd.DataFrame, threads: int) -> Sampl
         view.sessions["subject"].nunique() >= FEWEST_SUBJECTS,
         "There are too few subjects to learn a population from.",
     )
-    estimates = view.fitted(fits, model)
-    return Sampler(
-        view.events, model, estimates, view.names, view.settings["seed"], threads
-    ).learn()
+    return sampler_for(view, model, threads, view.fitted(fits, model))
 
 
 def _scores_key(view: View, model: Model) -> keys.Key:

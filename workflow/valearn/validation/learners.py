@@ -11,8 +11,7 @@ from valearn.base.errors import NotPossible
 from valearn.base.tables import sessions_of, stacked
 from valearn.engine.engine import Engine
 from valearn.estimation.estimates import fit_events
-from valearn.estimation.hierarchy.sampler import Sampler
-from valearn.estimation.hierarchy.tables import score_table
+from valearn.estimation.hierarchy.tables import sampler_for, score_table
 from valearn.estimation.outcomes import Fitted
 from valearn.estimation.study import View
 from valearn.spec.model import Model
@@ -39,11 +38,9 @@ def outcomes_of(
     for view, model in analysed:
         own = fit_events(view, Engine.on(view.events, threads), model)
         fits.append(view.sessions.assign(**view.label, model=model.name, **own))
-        estimates = own[model.names].to_numpy()
-        sampler = Sampler(view.events, model, estimates, view.names, view.settings["seed"], threads)
-        sampler.size = draws or sampler.size
+        sampler = sampler_for(view, model, threads, own[model.names].to_numpy(), draws)
         with suppress(NotPossible):
-            scores.append(score_table(view, sampler.learn()))
+            scores.append(score_table(view, sampler))
     fitted = Fitted(analysed[0][0].task, subjects, stacked(fits))
     models = [(view.variant, model) for view, model in analysed]
     return tested_outcomes(fitted, models, stacked(scores))

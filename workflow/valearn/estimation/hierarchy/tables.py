@@ -1,6 +1,7 @@
 """A sampler's results as tidy tables."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,6 @@ from valearn.estimation.estimates import fit_events
 from valearn.estimation.hierarchy.sampler import RELIABLE, Sampler
 from valearn.estimation.hierarchy.scores import parameter_scores
 from valearn.estimation.study import View
-from valearn.spec.events import Events
 from valearn.spec.model import Model
 
 FEWEST_SUBJECTS = 5
@@ -21,10 +21,22 @@ _POPULATION_DRAWS = 100_000
 _HELD_OUT = 0.2
 
 
-def sampler_for(view: View, model: Model, threads: int, events: Events | None = None) -> Sampler:
-    events = events or view.events
-    estimates = fit_events(view, Engine.on(events, threads), model)[model.names].to_numpy()
-    return Sampler(events, model, estimates, view.names, view.settings["seed"], threads).learn()
+def sampler_for(
+    view: View,
+    model: Model,
+    threads: int,
+    estimates: np.ndarray | None = None,
+    draws: int | None = None,
+) -> Sampler:
+    """With its population learnt. `estimates` are the sessions' fits, if those are made already.
+
+    `draws` are per session and round.
+    """
+    if estimates is None:
+        estimates = fit_events(view, Engine.on(view.events, threads), model)[model.names].to_numpy()
+    sampler = Sampler(view.events, model, estimates, view.names, view.settings["seed"], threads)
+    sampler.size = draws or sampler.size
+    return sampler.learn()
 
 
 def posterior_table(view: View, sampler: Sampler) -> pd.DataFrame:
@@ -80,11 +92,11 @@ def model_evidence(view: View, model: Model, threads: int) -> dict[str, float]:
     events = view.events
     counts = view.events.n_scored
     late = events.scored_rank() >= np.ceil(counts * (1 - _HELD_OUT))[events.owner]
-    early = events.scoring(~late)
+    early = replace(view, events=events.scoring(~late))
     later = events.scoring(late)
     if model.parameters:
         evidence = sampler_for(view, model, threads).posteriors()["log_evidence"].sum()
-        held_out = sampler_for(view, model, threads, early).posteriors(later)["held_out"].sum()
+        held_out = sampler_for(early, model, threads).posteriors(later)["held_out"].sum()
     else:
         nowhere = np.zeros((len(events), 1, 0))
         evidence, held_out = (
