@@ -17,17 +17,21 @@ from valearn.spec.variables import Variables
 from valearn.stats.attribution import doubts
 from valearn.stats.cohort_effects import Tested, cohort_effects, described_sessions
 
-DESIGNS = {"group": Variables(groups=["group"]), "trait": Variables(traits=["trait"])}
-DESIGNS["condition"] = Variables()
+DESIGNS = {
+    "group": Variables(groups=["group"]),
+    "trait": Variables(traits=["trait"]),
+    "condition": Variables(),
+}
 _SIZES = (40, 160, 640)
-# The cohort and model that learners take after, and the parameters that move in turn. The last two
-# have a mechanism that the standard model, which is analysed too, lacks.
-_LEARNERS = [
-    ("raab2020", "go_pav_rho", ["alpha", "lapse", "go_bias", "pav_bias", "rho"]),
-    ("ds003474", "two_rate", ["alpha_approach", "alpha_avoid", "beta"]),
-    ("raab2020", "go_pav_rho_trace", ["phi"]),
-    ("ds003474", "one_rate_trace", ["phi"]),
-]
+# The cohort and model that learners take after, and what moves in each pool. The standard model,
+# which is analysed too, lacks a trace.
+_LEARNERS = {
+    "Go/No-Go": ("raab2020", "go_pav_rho", ["alpha", "lapse", "go_bias", "pav_bias", "rho"]),
+    "Selection": ("ds003474", "two_rate", ["alpha_approach", "alpha_avoid", "beta"]),
+    "Go/No-Go, trace": ("raab2020", "go_pav_rho_trace", ["phi"]),
+    "Selection, trace": ("ds003474", "one_rate_trace", ["phi"]),
+    "Go/No-Go, two move": ("raab2020", "go_pav_rho", ["go_bias pav_bias"]),
+}
 
 
 class Pool(NamedTuple):
@@ -35,7 +39,7 @@ class Pool(NamedTuple):
 
     tested: Tested
     model: Model
-    moved: str
+    moved: str  # several names are parted by spaces
 
 
 def pool_of(template: Template, moved: str, people: int, rng: np.random.Generator) -> Pool:
@@ -43,7 +47,7 @@ def pool_of(template: Template, moved: str, people: int, rng: np.random.Generato
     names = template.model.names
     correlations = np.corrcoef(stats.rankdata(template.fitted, axis=0).T)
     z = np.tile(rng.multivariate_normal(np.zeros(len(names)), correlations, people), (2, 1))
-    z[:, names.index(moved)] += np.repeat([-0.5, 0.5], people)
+    z[:, np.isin(names, moved.split())] += np.repeat([[-0.5], [0.5]], people, axis=0)
     shares = special.ndtr(stats.zscore(z))
     true = {name: np.quantile(template.fitted[:, i], shares[:, i]) for i, name in enumerate(names)}
     about, values = simulated_sessions(template, pd.DataFrame(true), rng)
@@ -61,7 +65,7 @@ def claimed(rows: pd.DataFrame, model: Model) -> pd.Series:
 
 
 def _cohort(pool: Pool, design: str, size: int, rng: np.random.Generator) -> pd.DataFrame:
-    """The moved parameter is the one hypothesis, and all others are explored."""
+    """What moves is planned, and all other parameters are explored."""
     people = len(pool.tested.values) // 2
     subject = np.repeat(np.arange(size), 2) if design == "condition" else np.arange(size)
     is_high = np.arange(len(subject)) % 2
@@ -73,7 +77,7 @@ def _cohort(pool: Pool, design: str, size: int, rng: np.random.Generator) -> pd.
     tested = drawn_from(pool.tested, who + people * is_high)
     settings: Mapping[str, object] = {
         "seed": int(rng.integers(10**9)),
-        "hypotheses": [{"outcome": pool.moved, "effect": design}],
+        "hypotheses": [{"outcome": name, "effect": design} for name in pool.moved.split()],
     }
     rows = cohort_effects(tested, sessions, DESIGNS[design], settings, RESAMPLES).rows
     # A planned test is adjusted for its other approaches and fits, so it can only claim less.
@@ -90,9 +94,8 @@ def cohorts(pool: Pool, design: str, size: int, runs: int, seed: int) -> pd.Data
 
 def blame(rows: pd.DataFrame) -> dict[str, float]:
     """Percentages, for the parameters that did not move: the mean over them, and the worst."""
-    others = rows[~rows["planned"]].assign(
-        rejected=lambda own: own["p"] <= 0.05, survived=lambda own: own["p_adjusted"] <= 0.05
-    )
+    rows = rows.assign(rejected=rows["p"] <= 0.05, survived=rows["p_adjusted"] <= 0.05)
+    others = rows[~rows["planned"]]
     cohort = ["moved", "design", "run"]
     test = ["moved", "variant", "model", "outcome"]
     hierarchical = others["approach"] == "hierarchical"
@@ -105,18 +108,20 @@ def blame(rows: pd.DataFrame) -> dict[str, float]:
     for name, by_test in rates.items():
         shares |= {name: by_test.mean(), f"worst {name}": by_test.max()}
     explored = others.groupby(cohort)[["survived", "claimed"]].any()
+    true = rows[rows["planned"]].groupby([*cohort, "outcome"])[["survived", "claimed"]].any()
     shares |= {
         "any row survives": explored["survived"].mean(),
         "any is claimed": explored["claimed"].mean(),
         "worst any": explored["claimed"].groupby("moved").mean().max(),
-        "true one claimed": rows[rows["planned"]].groupby(cohort)["claimed"].any().mean(),
+        "true one survives": true["survived"].mean(),
+        "true one claimed": true["claimed"].mean(),
     }
     return {name: 100 * float(share) for name, share in shares.items()}
 
 
 def measure(seed: int, people: int = 3000, runs: int = 100) -> Iterator[tuple[str, pd.DataFrame]]:
     every = []
-    for cohort, model, moving in _LEARNERS:
+    for learners, (cohort, model, moving) in _LEARNERS.items():
         template = Template.of(TASKS[cohort], read(cohort).trials, model)
         pools = [pool_of(template, name, people, np.random.default_rng(seed)) for name in moving]
         for size in _SIZES:
@@ -125,7 +130,7 @@ def measure(seed: int, people: int = 3000, runs: int = 100) -> Iterator[tuple[st
                 for i, pool in enumerate(pools)
                 for design in DESIGNS
             ]
-            every.append(pd.concat(tables).assign(learners=model, subjects=size))
+            every.append(pd.concat(tables).assign(learners=learners, subjects=size))
     rows = pd.concat(every, ignore_index=True)
     rows["moved"] = rows["learners"] + " " + rows["moved"]
     for by in ("learners", "design"):
@@ -133,5 +138,5 @@ def measure(seed: int, people: int = 3000, runs: int = 100) -> Iterator[tuple[st
             {by: name, "subjects": size, **blame(own)}
             for (name, size), own in rows.groupby([by, "subjects"], sort=False)
         ]
-        title = f"One parameter moves by 1 SD; {runs} cohorts for each, and each design: % blamed"
+        title = f"A parameter moves by 1 SD; {runs} cohorts for each parameter and design: % blamed"
         yield title, pd.DataFrame(table)

@@ -15,7 +15,7 @@ from valearn.stats.comparisons import OVERALL
 from valearn.stats.numbers import SIGNIFICANT
 
 Row = Mapping[Any, Any]
-_LEAK = 0.25  # of the largest effect, what may reach another parameter's scores; by simulation
+_LEAK = 1 / 3  # of the largest effect, what may reach another parameter's scores; by simulation
 
 
 class Doubt(Enum):
