@@ -29,6 +29,8 @@ def formatted(value: float, style: str) -> str:
     if style == "p":
         if value < 0.001:
             return "< .001"
+        if value > 0.999:
+            return "> .999"
         if SIGNIFICANT - 0.0005 <= value < SIGNIFICANT:  # it must not round up to the level
             return f"{math.floor(value * 1e4) / 1e4:.4f}".removeprefix("0")
         return f"{value:.3f}".removeprefix("0")
@@ -102,7 +104,7 @@ class Document:
         return self._mark("see", "", "\n".join(keys))
 
     def p(self, key: Key) -> str:
-        equals = "" if self.results[key] < 0.001 else "\u00a0="
+        equals = "\u00a0=" if 0.001 <= self.results[key] <= 0.999 else ""
         return f"{self.italic('p')}{equals}\u00a0{self.number(key, 'p')}"
 
     def _test(self, letter: str, degrees: Sequence[str], key: Key, p: str) -> str:

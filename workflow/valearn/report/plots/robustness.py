@@ -128,7 +128,8 @@ def reliability(results: Results) -> Pages:
     table = results.table("reliability")
     require(len(table), "No reliability can be measured.")
     known = {".".join(filter(None, about)): title for about, title in results.titles.items()}
-    lots = named_rows({name: known[name] for name in table["outcome"].unique()}, _NAMES, 0.18)
+    measured = set(table["outcome"])
+    lots = named_rows({name: known[name] for name in known if name in measured}, _NAMES, 0.18)
     width = max(rows.width for rows in lots) + 3.4
     pages, grid = stack([Band(1, [rows.height]) for rows in lots], width)
     shift = 0.04 if table["kind"].nunique() > 1 else 0

@@ -75,12 +75,20 @@ def level_table(doc: Document, column: str) -> None:
             ]
             for key in outcomes
         ]
+        means = [outcomes[0](variable=column, level=level)["mean"] for level, _ in part]
+        rows.insert(0, ["Subjects", *(if_known(doc, key, "count", "n") for key in means)])
         doc.table(
             f"Scores and Parameters by {by}",
             ["Measure", *(title for _, title in part)],
             [row for row in rows if set(row[1:]) != {NONE}],
-            note="Means, with standard deviations in brackets. A level with under five subjects "
-            "is not described.",
+            note=[
+                "Means, with standard deviations in brackets. A level with under five subjects "
+                "is not described.",
+                "A level holds everyone who had it, whereas a test compares only those who had "
+                "both levels."
+                if any(row.asked.within == column for row in results.effects)
+                else "",
+            ],
             key=name,
         )
 

@@ -68,6 +68,12 @@ def hierarchical(doc: Document) -> None:
         for key in parameters
     ]
     header = ["Parameter", doc.italic("M"), doc.italic("SD"), "5% quantile", "95% quantile"]
-    doc.table("The Population Distributions", header, rows, key="populations")
+    note = ""
+    if results.design["subject"].duplicated().any():
+        note = (
+            "Each visit and condition has its own population. This is the largest at a first "
+            f"visit, of {doc.count(parameters[0]['mean'], 'n')} subjects."
+        )
+    doc.table("The Population Distributions", header, rows, note=note, key="populations")
     for fit in fits:
         _fit(doc, *fit)

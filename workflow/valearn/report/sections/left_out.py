@@ -45,6 +45,8 @@ def left_out(doc: Document) -> None:
     results = doc.results
     refused = results.table("not_possible")
     refused = refused[~refused["analysis"].isin(_UNREPORTED)]
+    if not results.u_shapes:
+        refused = refused[refused["analysis"] != keys.TWO_LINES.analysis]
     titles = code_titles(results)
     rows = [
         [doc.given(_what(own, titles)), doc.given(capital(readable(results, str(reason))))]
