@@ -229,6 +229,9 @@ class Plan:
             "size were drawn from these learners and analysed with a two-sided studentised "
             "permutation test at the 5% level, without adjustment for other tests.",
             *self._sample_sentences(),
+            "We will attribute an effect to this parameter only if the hierarchical test shows it."
+            if "hierarchical" in self.approaches
+            else "",
             self._risk_sentence(),
             "These figures assume that the model is true and that no subject is excluded.",
         ]

@@ -109,7 +109,7 @@ def _of_fits(doc: Document) -> Iterator[Caution]:
         which = "every analysed model" if len(failed) == len(fits) > 1 else listed(failed)
         yield Caution(
             f"The predictive check failed for {which}.",
-            f"Choices simulated from {which} did not match the observed ones, so the "
+            f"For {which}, simulated choices did not match the observed ones, so the "
             "parameters describe behaviour only in part.",
         )
     many = []

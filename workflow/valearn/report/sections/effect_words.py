@@ -111,9 +111,11 @@ def sentence(doc: Document, row: Tested) -> str:
         details.append(contrast_of(doc, row))
     numbers = "; ".join([*details, statistics_of(doc, row)])
     if row.doubt:
+        effect = "An effect" if row.planned else "An exploratory effect"
+        corrected = " after correction" if row.doubt is Doubt.UNSUPPORTED else ""
         return (
-            f"An effect of {effect_of(doc, row)} on {named(doc, title)} is not established: the "
-            f"estimates showed one ({numbers}), but {DOUBTS[row.doubt]}."
+            f"{effect} of {effect_of(doc, row)} on {named(doc, title)} is not established: the "
+            f"estimates showed one ({numbers}), but {DOUBTS[row.doubt]}{corrected}."
         )
     if row.survives:
         return f"{doc.given(title)} {_predicate(doc, row)} ({numbers})."

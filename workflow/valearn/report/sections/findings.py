@@ -308,11 +308,11 @@ def published(
             else "",
             one_value_each(doc),
         )
-    for finding in tested:
-        if finding.holds:
-            doc.paragraph(*_told(doc, finding, remarks))
-    failed = [each for each in tested if not each.holds]
-    doc.paragraph(*(part for each in failed for part in _told(doc, each, remarks)))
+    told = [list(filter(None, _told(doc, each, remarks))) for each in tested]
+    for sentences in told:
+        if sentences[1:]:
+            doc.paragraph(*sentences)
+    doc.paragraph(*(sentences[0] for sentences in told if not sentences[1:]))
     untested: dict[str, list[str]] = {}
     for finding in findings:
         if finding.why_untested:
@@ -337,7 +337,7 @@ def published(
                 f"The paper's {p} comes from its own choices and test, applied to this cohort, "
                 "and is not evidence.",
                 "The last two columns count the defensible analyses, and the reruns without each "
-                "subject in turn, in which the finding holds.",
+                "subject in turn, in which the finding holds by its main test alone.",
             ],
             key="findings",
             text_columns=2,
@@ -357,7 +357,8 @@ def robustness(doc: Document) -> None:
         doc,
         "specification_curves",
         "Specification Curves",
-        note="Each column is one analysis, and the marks below it show its choices.",
+        note="Each column is one analysis, and the marks below it show its choices. Here a "
+        "finding holds by its main test alone, before any rival model or hierarchical test.",
     )
     place(
         doc,

@@ -1,7 +1,7 @@
 """How the models were fitted and the effects tested, whatever the task."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import astuple
 
 import valearn
@@ -40,6 +40,11 @@ def _rivals(doc: Document) -> list[Model]:
     """Those that a published finding was rerun with."""
     names = doc.results.each(keys.RIVAL_FINDING["holds"], "model")
     return [model_named(doc.results, name) for name in names]
+
+
+def _has_two_rates(doc: Document, models: Sequence[Model]) -> bool:
+    paper = doc.results.paper
+    return paper is not None and any(paper.one_rate_twin(model.name) for model in models)
 
 
 def any_task(doc: Document) -> None:
@@ -156,6 +161,10 @@ def fitting(doc: Document, symbols: Mapping[str, str]) -> None:
             "paired permutation test at 5%."
             if results.each(keys.LEAD["p"], "model")
             else "",
+            "A selected model with two learning rates was also held against its twin with one, "
+            "whether or not that was among the models compared."
+            if _has_two_rates(doc, [model_named(results, n) for n in results.selected.values()])
+            else "",
             "Each subject counted once: by the mean over their sessions, and in "
             "random-effects selection by their summed evidence."
             if unit == "session"
@@ -222,7 +231,7 @@ def statistics(doc: Document) -> None:
         "A change in one parameter leaks into the fits of the others, so we attribute an effect "
         "to a parameter only where its hierarchical test shows it, also in the selected model. "
         "Beside a larger standardised effect on another parameter, its interval must also "
-        "exclude a quarter of that effect."
+        "exclude a third of that effect."
         if any(row.model for row in results.effects)
         else "",
         f"Each headline finding of {doc.narrative(results.paper.name)} was one further planned "
@@ -237,7 +246,8 @@ def _rerun_with(doc: Document) -> str:
     titles = [quoted(doc, model.title) for model in _rivals(doc)]
     if not titles:
         return ""
-    return f"A finding about a model or a parameter was also rerun with {listed(titles)}."
+    twins = ", each against its twin with one rate" if _has_two_rates(doc, _rivals(doc)) else ""
+    return f"A finding about a model or a parameter was also rerun with {listed(titles)}{twins}."
 
 
 def software(doc: Document, versions: Mapping[str, str]) -> None:

@@ -84,9 +84,7 @@ def _lead_in_full(doc: Document, variant: str) -> str:
     numbers = f"mean lead in {criterion}{IS}{doc.number(lead['estimate'], '.2f')}"
     verdict = "The selected model was not reliably better than"
     if doc.results[lead["reliable"]]:
-        verdict = (
-            "The selected model was reliably better than every other in the table; the closest was"
-        )
+        verdict = "The selected model reliably beat every other in the table, least clearly"
     return f"{verdict} {the_model(doc, lead.model)} ({numbers}, {doc.p(lead['p'])})."
 
 

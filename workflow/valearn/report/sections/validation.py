@@ -129,6 +129,9 @@ def _model_recovery(doc: Document, variant: str) -> None:
         "One subject's data thus tell it from the other models more often than not."
         if trusted
         else "One subject's data thus do not reliably tell it from the other models.",
+        "Those are only the models compared, so this is no evidence for two learning rates."
+        if variant in results.reservations
+        else "",
     )
     place(
         doc,
