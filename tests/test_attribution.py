@@ -1,10 +1,15 @@
 """An effect on a parameter's estimates is a finding only if it can be put on that parameter."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from benchmarks.cohorts import study_of
+from figure_text import assert_figures_are_legible, text_of
+from helpers import QUICK_GONOGO, assert_sound, run, table, write_cohort
+from reading import assert_readable, sentences, table_rows
 from valearn.stats.attribution import Doubt, doubts
 
 COLUMNS = ["model", "outcome", "approach", "standardised", "p_adjusted"]
@@ -18,12 +23,12 @@ def judge(gonogo):
     catalogue = study_of("gonogo", gonogo.trials).catalogue
 
     def doubt(rows, selected=PLAIN, **columns):
-        table = pd.DataFrame(rows, columns=COLUMNS)
-        size = table["standardised"]
-        table = table.assign(estimate=size, low=size - 0.3, high=size + 0.3, p=table["p_adjusted"])
-        table = table.assign(likelihood="printed", effect="group", contrast=None, planned=False)
+        tests = pd.DataFrame(rows, columns=COLUMNS)
+        size = tests["standardised"]
+        tests = tests.assign(estimate=size, low=size - 0.3, high=size + 0.3, p=tests["p_adjusted"])
+        tests = tests.assign(likelihood="printed", effect="group", contrast=None, planned=False)
         best = {"printed": catalogue.get(selected, "printed")}
-        return doubts(table.assign(**columns), "likelihood", best)[0]
+        return doubts(tests.assign(**columns), "likelihood", best)[0]
 
     return doubt
 
@@ -79,3 +84,30 @@ def test_a_test_over_all_levels_goes_by_its_contrasts(judge, size, doubt):
     sizes = [("lapse", np.nan), ("rho", np.nan), ("lapse", size), ("rho", 1.0)]
     rows = [(PLAIN, name, "hierarchical", own, 0.01) for name, own in sizes]
     assert judge(rows, contrast=["all", "all", "b - a", "b - a"]) is doubt
+
+
+def test_a_manuscript_puts_a_drugs_effect_on_the_parameter_that_it_moved(tmp_path):
+    cohort = write_cohort(
+        tmp_path,
+        simulate={"subjects": 120, "crossover": {"alpha": 0.2}},
+        participants="participants.csv",
+        conditions=["placebo", "drug"],
+        hypotheses=[{"outcome": name, "effect": "condition"} for name in ("alpha", "rho")],
+        **QUICK_GONOGO,
+    )
+    run("cohort", cohort, cwd=tmp_path)
+    assert_sound(tmp_path, "lab")
+    assert_readable(tmp_path, "lab")
+    assert_figures_are_legible(tmp_path / "figures" / "lab")
+    rows = table(tmp_path, "lab", "effects").query("effect == 'condition' and p_adjusted < 0.05")
+    leaks = {("lapse", "two_step"), ("rho", "hierarchical")}
+    assert leaks <= set(zip(rows["outcome"], rows["approach"], strict=True))
+    abstract = sentences(tmp_path, "lab", "front")
+    assert "Learning rate was lower in the condition “drug” than in “placebo” (hier" in abstract
+    assert "An effect of condition on reinforcement sensitivity is not established" in abstract
+    told = sentences(tmp_path, "lab")
+    assert "An exploratory effect of condition on lapse rate is not established" in told
+    assert not re.search("(ensitivity|Lapse rate) was (higher|lower) in the condition", told)
+    marked = {row[0] for row in table_rows(tmp_path, "lab", "planned") if row[-1].endswith("†")}
+    assert marked == {"Reinforcement sensitivity, hierarchical"}
+    assert "not attributed" in text_of(tmp_path / "figures/lab/hypothesis_2.pdf").lower()
