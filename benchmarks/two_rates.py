@@ -17,12 +17,15 @@ from valearn.config.cohort import checked_settings
 from valearn.estimation.fits import fits_by_model
 from valearn.estimation.model_selection import by_subject
 from valearn.estimation.outcomes import Fitted
-from valearn.papers.aberg2016 import findings
+from valearn.papers.aberg2016 import PAPER, findings
+from valearn.report.second_rate import reservation
 from valearn.spec.variables import Variables
 from valearn.stats.model_lead import narrowest_lead
+from valearn.stats.numbers import Numbers
 from valearn.tasks import TASK_FOLDERS, load_task
 from valearn.validation.findings import Specification
 from valearn.validation.robustness import judged
+from valearn.validation.twins import second_rate
 
 PERSEVERATE = "model == 'one_rate_trace' and phi > 0"
 _FINDINGS = {finding.id: finding for finding in findings.FINDINGS}
@@ -60,7 +63,7 @@ def _signs(name: str, spec: Specification) -> pd.Series:
 def claims(fits: pd.DataFrame, seed: int) -> dict[str, bool]:
     """What one cohort's manuscript would say, by the rules of report/sections/findings.py.
 
-    It disowns a winner with two rates unless the finding that two fit better holds.
+    `second_rate` gives its verdict on a winner with two rates.
     """
     fitted = Fitted(load_task("selection"), fits[["subject"]].drop_duplicates(), fits)
     settings = _SETTINGS | {"seed": seed}
@@ -68,8 +71,14 @@ def claims(fits: pd.DataFrame, seed: int) -> dict[str, bool]:
     better = _signs("two_rates_train", spec)
     higher = _signs("approach_rate_train", spec)
     selected = fits.groupby("model")["aic"].mean()[_SETTINGS["models"]].idxmin()
+    numbers = Numbers()
+    standing = ["two_rates_train"] if (better == 1).all() else []
+    second_rate(numbers, PAPER, spec, "train", selected, standing)
+    doubt = reservation(PAPER, "train", selected, numbers.table().to_dict("records"))
+    has_two = selected.startswith("two_rate")
     said = {
-        "two fit better": (better == 1).all(),
+        "two fit better": bool(standing),
+        "a winner's two are established": has_two and not doubt,
         "the rates differ": abs(higher.sum()) == len(higher),
     }
     with_trace = better["two_rate_trace"] == 1 or higher["two_rate_trace"] != 0
@@ -77,7 +86,8 @@ def claims(fits: pd.DataFrame, seed: int) -> dict[str, bool]:
         "any claim": any(said.values()),
         "either test passes with the trace": with_trace,
         "two fit better with no rival": better["two_rate"] == 1,
-        "two are selected": selected.startswith("two_rate"),
+        "two are selected": has_two,
+        "and one is said to fit as well": bool(doubt and doubt.values),
     }
 
 
