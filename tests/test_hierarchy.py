@@ -25,12 +25,21 @@ from valearn.stats.designs import design_for
 from valearn.stats.population_effects import population_effects
 
 
-def sampler_of(trials, model):
+def sampler_of(trials, model, draws=None):
     own = [] if isinstance(model, str) else [model]
     study = study_of("gonogo", trials, own)
-    return sampler_for(
-        study.views()[0], study.catalogue.get(own[0].name if own else model, "printed"), 1
-    )
+    declared = study.catalogue.get(own[0].name if own else model, "printed")
+    return sampler_for(study.views()[0], declared, 1, draws=draws)
+
+
+def learners(gonogo, model, **parameters):
+    """As many as the longest of `parameters` has values, on the cohort's designs in turn."""
+    true = pd.DataFrame(parameters)
+    true["design"] = np.resize(gonogo.subjects["subject"], len(true))
+    true["subject"] = [f"s{i:03d}" for i in true.index]
+    designs = gonogo.trials.rename(columns={"subject": "design"})
+    trials = true[["subject", "design"]].merge(designs).drop(columns="design")
+    return valearn.simulate(trials, model, true)
 
 
 def assert_matches_grid(found, name, grid, density):
@@ -145,7 +154,9 @@ def test_the_marginal_likelihoods_derivatives_match_differences(gonogo):
 
 def test_a_true_effect_is_found_at_its_size(gonogo):
     design = design_for(gonogo.subjects, "age", [])
-    bias = 0.5 * design["age"] + np.random.default_rng(0).normal(0, 0.3, 61)
+    # With no chance slope in the true values, the interval misses far less than one time in twenty.
+    noise = np.random.default_rng(0).normal(0, 0.4, 61)
+    bias = 0.5 * design["age"] + noise - design @ np.linalg.lstsq(design, noise)[0]
     trials = valearn.simulate(
         gonogo.trials, "go", gonogo.subjects.assign(alpha=0.3, lapse=0.1, go_bias=bias)
     )
@@ -164,7 +175,7 @@ def test_estimates_beat_map_and_intervals_cover(public):
 
 
 def test_scores_are_one_newton_step_of_the_model_with_the_predictor(gonogo):
-    sampler = sampler_of(gonogo.trials, "go")
+    sampler = sampler_of(gonogo.trials, "go", draws=8000)
     design = design_for(gonogo.subjects, "age", [])
     start = np.insert(sampler.population.coefficients, 1, 0, axis=1)
     refit = fit_population(Population(sampler.families, start), design.to_numpy(), sampler.draws)
@@ -173,22 +184,22 @@ def test_scores_are_one_newton_step_of_the_model_with_the_predictor(gonogo):
 
 
 def test_scores_are_in_the_parameters_own_unit(gonogo):
-    alpha = np.resize([0.15, 0.35], 61)
-    trials = valearn.simulate(
-        gonogo.trials, "rho", gonogo.subjects.assign(alpha=alpha, lapse=0.05, rho=6.0)
-    )
+    trials = learners(gonogo, "rho", alpha=np.resize([0.15, 0.35], 400), lapse=0.05, rho=6.0)
     scores = parameter_scores(sampler_of(trials, "rho"))[:, 0]
     assert scores[1::2].mean() - scores[::2].mean() == pytest.approx(0.2, abs=0.06)
     assert scores.mean() == pytest.approx(0.25, abs=0.05)
 
 
 def test_a_pilot_leads_to_the_population_of_everyone(gonogo, monkeypatch):
-    plain_way = sampler_of(gonogo.trials, "go")
-    monkeypatch.setattr("valearn.estimation.hierarchy.sampler._PILOT", 15)
+    rng = np.random.default_rng(0)
+    alpha, lapse, go_bias = rng.beta(2, 3, 300), rng.beta(1, 3, 300), rng.normal(0.5, 0.7, 300)
+    trials = learners(gonogo, "go", alpha=alpha, lapse=lapse, go_bias=go_bias)
+    plain_way = sampler_of(trials, "go")
+    monkeypatch.setattr("valearn.estimation.hierarchy.sampler._PILOT", 100)
     monkeypatch.setattr("valearn.estimation.hierarchy.storage._MOST_BYTES_IN_MEMORY", 0)
-    piloted = sampler_of(gonogo.trials, "go")
+    piloted = sampler_of(trials, "go")
     assert piloted.converged
-    assert len(piloted.fit.scores) == len(piloted.engine) > 30
+    assert len(piloted.fit.scores) == len(piloted.engine) == 300
     errors = np.sqrt(np.diag(np.linalg.inv(plain_way.fit.information)))
     moved = (piloted.population.coefficients - plain_way.population.coefficients).ravel()
     assert (abs(moved) < errors / 2).all()
