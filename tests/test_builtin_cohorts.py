@@ -236,7 +236,9 @@ def test_the_other_public_cohorts_reach_a_manuscript(others):
     undone = re.search("Undone by a rival model: [^.]*", sentences(others, "ds003474", "front"))
     assert "approach rate exceeds the avoid rate" in undone[0]
     front = sentences(others, "ds003474", "front")
-    assert "rates, so this does not establish them in the training phase or the test phase" in front
+    assert (
+        "two learning rates are not established for the training phase or the test phase." in front
+    )
     assert "“Two rates, forgetting”, though it was not reliably better than" in front
     assert "supported the finding" not in sentences(others, "ds003474")
     assert "not testable here: overall performance" in sentences(others, "robotfactory", "main")

@@ -18,6 +18,8 @@ from valearn.steps.job import Job
 def _rounds_to(value, text):
     if text.startswith("<"):
         return value < float(text[1:])
+    if text.startswith(">"):
+        return value > float(text[1:])
     if text.endswith("%"):
         return _rounds_to(100 * value, text[:-1])
     digits = text.replace("\u2212", "-").replace(",", "")

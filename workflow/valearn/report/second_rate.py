@@ -12,6 +12,7 @@ from valearn.spec.keys import Key
 from valearn.spec.paper import Paper
 
 UNESTABLISHED = "two learning rates are not established"
+MIMICKED = f"Other mechanisms can mimic a second rate, so {UNESTABLISHED}"
 _USED = ("established", "reliable", "mean_aic", "selected_aic", "first_sessions")
 
 
@@ -28,7 +29,7 @@ class Reservation:
     def words(self, title: Callable[[str], str], number: Callable[[Key], str] | None = None) -> str:
         """A sentence. `title` names a model, and `number` sets a result."""
         if not self.values:
-            return f"Other mechanisms can mimic a second rate, so {UNESTABLISHED}."
+            return f"{MIMICKED}."
         theirs, ours = (
             number(self.key[name]) if number else f"{self.values[name]:,.2f}"
             for name in ("mean_aic", "selected_aic")

@@ -111,7 +111,11 @@ def read_tested(results: "Results", name: str) -> list[Tested]:
     place = {about: i for i, about in enumerate(results.titles)}
     return sorted(
         found,
-        key=lambda row: (effects.index(row.asked), place[row.variant, row.model, row.outcome]),
+        key=lambda row: (
+            effects.index(row.asked._replace(squared=False)),
+            row.asked.squared,
+            place[row.variant, row.model, row.outcome],
+        ),
     )
 
 

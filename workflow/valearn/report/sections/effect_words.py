@@ -12,7 +12,7 @@ DOUBTS = {
     Doubt.UNTESTED: "with no hierarchical test it may have leaked in from another parameter",
     Doubt.UNSUPPORTED: "the hierarchical test, which frees each parameter from the others, did not",
     Doubt.MAY_BE_A_LEAK: "a larger effect on another parameter may have leaked into them",
-    Doubt.OTHER_MODEL: "the selected model, which fits better, did not bear it out",
+    Doubt.OTHER_MODEL: "the selected model did not confirm it",
 }
 
 

@@ -8,7 +8,7 @@ from valearn.estimation.model_selection import RULES, winner
 from valearn.report.casing import capital
 from valearn.report.document import Document
 from valearn.report.names import level_title, model_named
-from valearn.report.second_rate import UNESTABLISHED
+from valearn.report.second_rate import MIMICKED, UNESTABLISHED
 from valearn.report.sections.descriptives import described, overall_table
 from valearn.report.sections.method import compared
 from valearn.report.sections.placing import place, shows
@@ -96,6 +96,11 @@ def second_rate(doc: Document, variant: str) -> str:
     return found.words(partial(_contender, doc), partial(doc.number, style=",.2f"))
 
 
+def _for(doc: Document, variants: Sequence[str]) -> str:
+    titles = [f"the {doc.results.task.variant_titles[variant]}" for variant in variants]
+    return f" for {' or '.join(titles)}" if doc.results.variants[1:] else ""
+
+
 def _contender(doc: Document, name: str) -> str:
     if name in {model.name for model in compared(doc)}:
         return the_model(doc, name)
@@ -122,11 +127,15 @@ def best_models(doc: Document, variants: Sequence[str]) -> list[str]:
         both = listed([f"the {results.task.variant_titles[variant]}" for variant in variants])
         rule = RULES[results.settings["selection_rule"]]
         return [f"For {both} alike, the best model by {rule} was {best.pop()}."]
-    return [
-        sentence
-        for each in variants
-        for sentence in (f"{_winner(doc, each)}{_unreliable(doc, each)}.", second_rate(doc, each))
-    ]
+    sentences = []
+    mimicked = []
+    for variant in variants:
+        sentences.append(f"{_winner(doc, variant)}{_unreliable(doc, variant)}.")
+        if (found := results.reservations.get(variant)) and found.values:
+            sentences.append(second_rate(doc, variant))
+        elif found:
+            mimicked.append(variant)
+    return [*sentences, f"{MIMICKED}{_for(doc, mimicked)}." if mimicked else ""]
 
 
 def _agreement(doc: Document, variant: str) -> str:
@@ -219,10 +228,8 @@ def unidentified(doc: Document) -> str:
 
 def two_rates_in(doc: Document) -> str:
     """For a table or figure that shows the two rates of a selected model."""
-    results = doc.results
-    titles = [f"the {results.task.variant_titles[variant]}" for variant in results.reservations]
-    where = f" for {' or '.join(titles)}" if results.variants[1:] else ""
-    return f"{capital(UNESTABLISHED)}{where}." if titles else ""
+    variants = list(doc.results.reservations)
+    return f"{capital(UNESTABLISHED)}{_for(doc, variants)}." if variants else ""
 
 
 def modelling(doc: Document, note: str) -> None:
