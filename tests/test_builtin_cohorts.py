@@ -244,6 +244,12 @@ def test_the_other_public_cohorts_reach_a_manuscript(others):
     assert "not testable here: overall performance" in sentences(others, "robotfactory", "main")
     drug = r"condition on training accuracy \(Cab \u2212 Placebo; [^)]*\) in 27 subjects"
     assert re.search(drug, sentences(others, "ds004532", "front"))
+    for cohort in COHORTS["others"]:
+        fits = table(others, cohort, "effects").dropna(subset="model")
+        approaches = fits.groupby([fits.columns[1], "model"])["approach"].nunique()
+        assert ("tests were withheld" in sentences(others, cohort, "front")) == (
+            approaches < 2
+        ).any()
     subjects = table(others, "robotfactory", "subjects")
     found = numbers(others, "robotfactory")
     assert found["sample.n"] == subjects["subject"].nunique() < len(subjects)

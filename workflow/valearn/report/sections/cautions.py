@@ -9,7 +9,7 @@ from valearn.report.document import Document
 from valearn.report.sections import validation
 from valearn.report.sections.effect_words import effect_of
 from valearn.report.sections.findings import findings_of, the_findings
-from valearn.report.sections.hierarchy import unsettled
+from valearn.report.sections.hierarchy import tests_withheld
 from valearn.report.sections.hypotheses import robustness_key
 from valearn.report.sections.method import left_out_parameters
 from valearn.report.sections.models import dissent, two_rates_in
@@ -127,7 +127,7 @@ def _of_fits(doc: Document) -> Iterator[Caution]:
             "Many fits were unidentified: those subjects' choices do not pin their parameters "
             "down, which adds noise to every test of a parameter.",
         )
-    withheld = [name for name, fit in fits.items() if unsettled(doc, *fit)]
+    withheld = [name for name, fit in fits.items() if tests_withheld(doc, *fit)]
     if withheld and results.effects:
         yield Caution(
             f"Hierarchical tests were withheld for {listed(withheld)}.",

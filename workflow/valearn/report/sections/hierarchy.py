@@ -13,14 +13,14 @@ def _population(variant: str, model: Model) -> Key:
     return keys.POPULATION(variant=variant, model=model.name)
 
 
-def unsettled(doc: Document, variant: str, model: Model) -> bool:
-    """Whether a population, perhaps that of a later visit, did not settle."""
-    results = doc.results
-    converged = _population(variant, model)(outcome=model.names[0])["converged"]
-    if not known(doc, converged):
-        return False
-    withheld = HIERARCHICAL_EFFECT(variant=variant, model=model.name).id in results.reasons
-    return withheld or not results[converged]
+def _converged(variant: str, model: Model) -> Key:
+    return _population(variant, model)(outcome=model.names[0])["converged"]
+
+
+def tests_withheld(doc: Document, variant: str, model: Model) -> bool:
+    """With repeated sessions, the tests have a population of their own, which holds them all."""
+    key = HIERARCHICAL_EFFECT(variant=variant, model=model.name)
+    return known(doc, _converged(variant, model)) and key.id in doc.results.reasons
 
 
 def _fit(doc: Document, variant: str, model: Model) -> None:
@@ -32,9 +32,11 @@ def _fit(doc: Document, variant: str, model: Model) -> None:
     doc.paragraph(
         f"For {the_fit(doc, variant, model)}{doc.see(*sheets(doc, figure))}, the smallest "
         f"effective number of draws was {doc.number(key['smallest_ess'], ',.0f')}, and {enough}.",
-        "The population did not settle, so its hierarchical tests were withheld and these "
-        "estimates are provisional."
-        if unsettled(doc, variant, model)
+        "This population did not settle, so these estimates are provisional."
+        if not doc.results[_converged(variant, model)]
+        else "",
+        "The hierarchical tests were withheld, as the population of all sessions did not settle."
+        if tests_withheld(doc, variant, model)
         else "",
     )
     place(
