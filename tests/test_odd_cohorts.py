@@ -164,5 +164,5 @@ def test_a_crossover_opens_with_its_hypotheses(tmp_path):
     told = sentences(tmp_path, "lab", "main")
     assert "We excluded 1 subject (listed in the cohort file)." in told
     assert "The interval rules out effects below" in told
-    assert "significant with this sign in" in told
+    assert "the unadjusted two-step test was significant with its sign in" in told
     assert "retest" not in prose(tmp_path, "lab")
