@@ -14,7 +14,7 @@ import valearn
 from benchmarks import baseline
 from benchmarks.cohorts import study_of
 from helpers import ROOT, first_subjects
-from valearn.engine import compiler, machine
+from valearn.engine import compiler, machine, packing
 from valearn.engine.engine import Engine
 from valearn.engine.lanes import Lanes
 from valearn.engine.replay import trialwise
@@ -180,6 +180,16 @@ def test_a_fit_depends_on_no_other_subject_and_not_on_threads(task, request):
     alone = valearn.fit(some, threads=3)
     expected = everyone[everyone["subject"].isin(alone["subject"])].reset_index(drop=True)
     pd.testing.assert_frame_equal(alone, expected, check_exact=True, check_dtype=False)
+
+
+@pytest.mark.parametrize("task", ["gonogo", "selection"])
+@pytest.mark.parametrize("at_once", [1, 7, 20])
+def test_packing_a_few_subjects_at_a_time_gives_the_same_rows(task, at_once, request, monkeypatch):
+    events = study_of(task, request.getfixturevalue(task).trials).views()[-1].events
+    whole = packing.pack(events)
+    monkeypatch.setattr(packing, "_SUBJECTS_AT_ONCE", at_once)
+    for ours, expected in zip(packing.pack(events), whole, strict=True):
+        np.testing.assert_array_equal(ours, expected, strict=True)
 
 
 @given(seed=seeds)
