@@ -34,7 +34,7 @@ _MODULES = {
 
 def main() -> None:
     parser = argparse.ArgumentParser(
-        "./run bench", description="All default parts take about twenty minutes."
+        "./run bench", description="All default parts take 20 to 45 minutes."
     )
     parser.add_argument(
         "parts",
