@@ -13,12 +13,8 @@ from typing import Any
 
 
 def sha256(path: Path) -> str:
-    """`hashlib.file_digest` takes longer to clear its buffer than to read a small file."""
-    checksum = hashlib.sha256()
-    with path.open("rb", buffering=0) as stream:
-        while piece := stream.read(2**16):
-            checksum.update(piece)
-    return checksum.hexdigest()
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def digest(facts: Any) -> str:
