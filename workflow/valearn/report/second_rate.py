@@ -52,9 +52,8 @@ def reservation(
     key = keys.SECOND_RATE(variant=variant)
     values = {}
     for row in statistics:
-        if (row["analysis"], row["variant"]) == (key.analysis, variant) and row[
-            "statistic"
-        ] in _USED:
+        is_own = (row["analysis"], row["variant"]) == (key.analysis, variant)
+        if is_own and row["statistic"] in _USED:
             values[row["statistic"]] = float(row["value"])
             if row["statistic"] == "mean_aic":
                 key = key(model=row["model"])

@@ -3,6 +3,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from valearn.estimation.catalogue import Catalogue
 from valearn.report import quality
 from valearn.report.pages import write_page
 from valearn.report.quality import Fit, Overview
@@ -12,12 +13,12 @@ from valearn.steps.job import Job
 from valearn.steps.modelling import catalogue_of
 
 
-def _reservation(job: Job, variant: str, selected: str) -> str:
+def _reservation(job: Job, catalogue: Catalogue, variant: str, selected: str) -> str:
     numbers = job.read("robustness.numbers.tsv", text=NAMING).to_dict("records")
     found = reservation(job.paper, variant, selected, numbers)
     if not found:
         return ""
-    return found.words(lambda name: f"“{catalogue_of(job).get(name, variant).title}”")
+    return found.words(lambda name: f"“{catalogue.get(name, variant).title}”")
 
 
 def _fits_shown(job: Job) -> Iterator[Fit]:
@@ -29,9 +30,10 @@ def _fits_shown(job: Job) -> Iterator[Fit]:
         analysed = catalogue.analysed(own.sort_values("selected", ascending=False, kind="stable"))
         if analysed:
             variant, model = analysed[0]
-            selected = catalogue.get(own.loc[own["selected"], "model"].iloc[0], variant)
+            selected = catalogue.selected(own)[variant]
             rows = fits[(fits[column] == variant) & (fits["model"] == model.name)]
-            yield Fit(variant, model, selected, rows, _reservation(job, variant, selected.name))
+            doubt = _reservation(job, catalogue, variant, selected.name)
+            yield Fit(variant, model, selected, rows, doubt)
 
 
 def _chances(job: Job, trials: pd.DataFrame, shown: list[Fit]) -> np.ndarray:

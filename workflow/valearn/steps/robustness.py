@@ -46,10 +46,6 @@ def _multiverse(job: Job, paper: Paper) -> Multiverse:
     return Multiverse(specifications, vary, own.paper_choices(specifications[0]), main)
 
 
-def _selected(job: Job) -> dict[str, Model]:
-    return catalogue_of(job).selected(job.read("model_comparison.tsv"))
-
-
 def _verdict(method: str, row: pd.Series) -> Result:
     return Result(method, row["n"], **row.reindex(["estimate", "p", "holds", "low", "high"]))
 
@@ -105,12 +101,16 @@ def _add_rivals(numbers: Numbers, finding: Finding, main: Specification, rivals:
 
 
 def _add_attribution(
-    job: Job, numbers: Numbers, finding: Finding, main: Specification, table: pd.DataFrame
+    numbers: Numbers,
+    finding: Finding,
+    main: Specification,
+    table: pd.DataFrame,
+    scores: pd.DataFrame,
+    selected: dict[str, Model],
 ) -> None:
     row = table[table["main"]].iloc[0]
     if finding.parameter and row["p"] < SIGNIFICANT:
-        scores = job.read("hierarchical_scores.tsv")
-        found = attribution(finding, main, row["estimate"], scores, _selected(job))
+        found = attribution(finding, main, row["estimate"], scores, selected)
         numbers.add(keys.ATTRIBUTED(term=finding.id), found)
 
 
@@ -121,6 +121,8 @@ def run(job: Job) -> None:
     if job.paper:
         own = paper_module(job.paper, "findings")
         multiverse = _multiverse(job, job.paper)
+        selected = catalogue_of(job).selected(job.read("model_comparison.tsv"))
+        scores = job.read("hierarchical_scores.tsv")
         standing = []
         for finding in own.FINDINGS:
             needed = () if finding.uses_fits else BEHAVIOUR
@@ -131,14 +133,14 @@ def run(job: Job) -> None:
                 _add_counts(numbers, finding, tables[-1])
                 _add_influence(numbers, finding, influences[-1])
                 _add_likings(numbers, finding, main)
-                _add_attribution(job, numbers, finding, main, tables[-1])
+                _add_attribution(numbers, finding, main, tables[-1], scores, selected)
                 survived = _add_rivals(numbers, finding, main, own.rivals(job.settings))
                 if survived and tables[-1].query("main")["holds"].all():
                     standing.append(finding.id)
         refit = next(
             spec for spec in multiverse.refits if spec.choices.items() <= multiverse.main.items()
         )
-        for variant, model in _selected(job).items():
+        for variant, model in selected.items():
             second_rate(numbers, job.paper, refit, variant, model.name, standing)
     table = stacked(tables, ["finding", "estimate", "p"])
     choices = table.columns.drop(_RESULTS, errors="ignore")
