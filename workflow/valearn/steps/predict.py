@@ -80,7 +80,7 @@ def run(job: Job) -> None:
         predictor = Predictor(view)
         analysed = {replay.model.name: replay for replay in replays if replay.view is view}
         models = catalogue.compared(view.variant)
-        progress = Progress("simulating from the fits", len(models) + 9 * len(analysed))
+        progress = Progress("simulating from the fits", len(analysed))
         simulated = {}
         for model in models:
             if (replay := analysed.get(model.name)) and predictor.trials.any():
@@ -91,7 +91,7 @@ def run(job: Job) -> None:
                 simulated[model] = curves.totals
                 if drawn == "subject_curves.tsv":
                     subject_curves.append(predictor.subject_curves(model, replay.p_first()))
-                progress.advance(10)
+                progress.advance()
         if drawn == "simulated_scores.tsv":
             others = [model for model in models if model not in simulated]
             simulated |= predictor.totals({model: view.fitted(fits, model) for model in others})
